@@ -1,0 +1,29 @@
+PYTHON ?= python3
+TORCH := torch==2.13.0
+BIN := .venv/bin
+
+.PHONY: demo test lint protos
+
+demo: .venv/.demo
+	@mkdir -p out
+	@$(BIN)/python -c "from brushwork.samples import sample_photo; sample_photo().save('out/photo.jpg', quality=95)"
+	$(BIN)/brushwork paint out/photo.jpg --text "a swirling starry night sky" -o out/painting.jpg
+	@echo "The photo is out/photo.jpg and the painting is out/painting.jpg."
+
+test: .venv/.dev
+	$(BIN)/pytest
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+protos: .venv/.dev
+	$(BIN)/python -m grpc_tools.protoc -I protos --python_out=services --pyi_out=services \
+		--grpc_python_out=services protos/brushwork/v1/*.proto
+
+# One stamp for each extra that is installed.
+.venv/.%: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet $(TORCH) --editable ".[$*]"
+	@touch $@

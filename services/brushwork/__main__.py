@@ -1,0 +1,3 @@
+from brushwork.cli.main import run
+
+run()

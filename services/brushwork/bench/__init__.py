@@ -1,0 +1,1 @@
+"""`brushwork bench`. Every ratio comes from one run, with the contenders taking turns."""

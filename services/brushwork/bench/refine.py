@@ -1,0 +1,51 @@
+"""Refine's time, and how soon its schedule reaches the loss at which the paper's own recipe ends."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from brushwork.messages import StyleSource
+from brushwork.models.model import load_model
+from brushwork.studio import Studio
+from brushwork.stylization.brush import mix
+from brushwork.stylization.refine.refiner import RECIPES, Refiner
+
+_PAINTING = "vincent-van-gogh_the-starry-night-1889"
+
+
+def bench_refine(photo: Image.Image, *, size: tuple[int, int]) -> list[dict[str, Any]]:
+    photo = ImageOps.fit(photo, (max(size[0] // 8 * 8, 8), max(size[1] // 8 * 8, 8)), Image.Resampling.LANCZOS)
+    with Studio() as studio:
+        seconds = [
+            studio.paint(photo, painting=_PAINTING, refine=True, seed=seed).timings["total"] / 1000 for seed in range(3)
+        ]
+        generated = studio.paint(photo, painting=_PAINTING, format="png")
+        source = StyleSource(studio.get_painting(_PAINTING).painting)
+    rows: list[dict[str, Any]] = [{"refine": "default, whole request", "seconds": round(min(seconds), 2)}]
+    model, paper = load_model(), RECIPES["paper"]
+    goal = -np.inf
+    for name, recipe in (
+        ("the paper's recipe", paper),
+        ("our schedule, to that loss", replace(RECIPES["default"], loss=paper.loss)),
+    ):
+        start = time.perf_counter() - (generated.timings["total"] / 1000 if recipe.from_generator else 0)
+        descent = Refiner(model.measurer, recipe=recipe).begin(
+            np.asarray(photo), np.asarray(generated.image), mix(model, [source])
+        )
+        for step in range(descent.steps):
+            loss = descent.step()
+            if step >= recipe.coarse_steps and loss <= goal:
+                break
+        rows.append(
+            {
+                "refine": name,
+                "seconds": round(time.perf_counter() - start, 2),
+                "steps": step + 1,
+                "table 6 loss": round(loss, 1),
+            }
+        )
+        goal = loss
+    return rows

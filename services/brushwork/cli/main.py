@@ -1,0 +1,43 @@
+"""The entry point: parse, dispatch, and turn failures into one line and an exit status."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from brushwork import __version__
+from brushwork.cli import bench, evaluate, gallery, models, paint, servers
+from brushwork.cli.common import complain
+from brushwork.errors import Error
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        "brushwork", description="Describe a style in words; get your photo back as a painting."
+    )
+    top.add_argument("--version", action="version", version=f"brushwork {__version__}")
+    commands = top.add_subparsers(required=True, metavar="COMMAND")
+    for module in (paint, gallery, servers, models, evaluate, bench):
+        module.register(commands)
+    return top
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parser().parse_args(arguments)
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("brushwork").setLevel(logging.INFO)
+    try:
+        return options.handler(options) or 0
+    except BrokenPipeError:  # as in `brushwork artists | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (Error, OSError) as error:
+        complain(str(error))
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def run() -> None:
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""`brushwork evaluate`: how well Brushwork paints and searches."""

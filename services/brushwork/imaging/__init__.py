@@ -1,0 +1,1 @@
+"""Pictures in and out: codecs, colour and size. Needs no torch."""

@@ -1,0 +1,34 @@
+"""Writing results: sRGB, without metadata."""
+
+import io
+
+from PIL import Image
+
+from brushwork.errors import InvalidInput
+from brushwork.messages import Format
+
+_WEBP_SIDE = 16_383
+
+
+def choose_format(asked: Format | None, size: tuple[int, int], *, transparent: bool) -> Format:
+    if asked == "webp" and max(size) > _WEBP_SIDE:
+        raise InvalidInput(f"WebP holds at most {_WEBP_SIDE:,} pixels a side; ask for JPEG or PNG")
+    return asked or ("png" if transparent else "jpeg")
+
+
+def encode(rgb: Image.Image, format: Format = "jpeg", *, alpha: Image.Image | None = None, quality: int = 90) -> bytes:
+    if alpha is not None and format == "jpeg":
+        rgb = Image.composite(rgb, Image.new("RGB", rgb.size, "white"), alpha)
+    elif alpha is not None:
+        rgb = Image.merge("RGBA", (*rgb.split(), alpha))
+    buffer = io.BytesIO()
+    # Painted texture hardly compresses, so the slow settings buy only a few percent.
+    settings = {"jpeg": {"quality": quality}, "png": {"compress_level": 1}, "webp": {"quality": quality, "method": 2}}
+    rgb.save(buffer, format, **settings[format])
+    return buffer.getvalue()
+
+
+def thumbnail(rgb: Image.Image, side: int, *, quality: int = 80) -> bytes:
+    small = rgb.copy()
+    small.thumbnail((side, side))
+    return encode(small, quality=quality)

@@ -1,0 +1,68 @@
+"""Colour statistics, and the closed-form move of a photo to a painting's colours.
+
+Colours are RGB in [-1, 1]. A colour map is a 3 x 4 matrix [A | b] that takes c to A c + b.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from brushwork.signature import TONES, Floats
+
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+IDENTITY = np.eye(3, 4, dtype=np.float32)
+_SAMPLES = 128 * 128
+_VARIANCE_FLOOR = 1e-3
+_MAX_GAIN = 3.0  # more would turn a clear sky's noise and banding into blotches
+_MIN_CONTRAST = 0.3  # deviation of luma that keeps a subject legible under a pale painting
+
+
+@dataclass(frozen=True)
+class Colours:
+    mean: Floats
+    covariance: Floats
+
+    @classmethod
+    def of(cls, samples: Floats) -> "Colours":
+        mean = samples.mean(0, dtype=np.float64).astype(np.float32)
+        centred = samples - mean
+        return cls(mean, centred.T @ centred / len(samples))
+
+    @property
+    def contrast(self) -> float:
+        return math.sqrt(max(float(LUMA @ self.covariance @ LUMA), 0))
+
+
+def sample(image: Image.Image, alpha: Image.Image | None = None) -> Floats:
+    """About 16,000 of the visible pixels, as rows."""
+    step = max(math.sqrt(image.width * image.height / _SAMPLES), 1)
+    size = (math.ceil(image.width / step), math.ceil(image.height / step))
+    rows = np.asarray(image.resize(size, Image.Resampling.NEAREST)).reshape(-1, 3)
+    if alpha is not None and (visible := np.asarray(alpha.resize(size, Image.Resampling.NEAREST)).ravel() > 127).any():
+        rows = rows[visible]
+    return rows / np.float32(127.5) - 1
+
+
+def tones(samples: Floats) -> Floats:
+    ordered = samples[np.argsort(samples @ LUMA, kind="stable")]
+    return np.stack([part.mean(0) for part in np.array_split(ordered.repeat(1 + TONES // len(ordered), 0), TONES)])
+
+
+def transfer(photo: Colours, painting: Colours) -> Floats:
+    """The linear map between two Gaussians that moves colours least (Monge-Kantorovich)."""
+    floor = _VARIANCE_FLOOR * np.eye(3)
+    missing = max(min(photo.contrast, _MIN_CONTRAST) ** 2 - painting.contrast**2, 0)
+    target = painting.covariance + missing + floor  # a constant added to every entry is pure luma
+    root = _power(photo.covariance + floor, 0.5)
+    inverse = np.linalg.inv(root)
+    gains, axes = np.linalg.eigh(inverse @ _power(root @ target @ root, 0.5) @ inverse)
+    matrix = axes * gains.clip(max=_MAX_GAIN) @ axes.T
+    return np.column_stack([matrix, painting.mean - matrix @ photo.mean]).astype(np.float32)
+
+
+def _power(matrix: NDArray[np.floating], exponent: float) -> NDArray[np.floating]:
+    values, axes = np.linalg.eigh(matrix)
+    return axes * values.clip(min=1e-12) ** exponent @ axes.T

@@ -1,0 +1,30 @@
+"""`brushwork import-asmagan`: the authors' generator as a model folder."""
+
+from pathlib import Path
+
+import numpy as np
+
+from brushwork.models import release
+from brushwork.models.model import LearnedArtist, Model, load_measurer, save_model
+from brushwork.names import words
+from brushwork.retrieval.gallery import Gallery
+from brushwork.signature import Signature, typical
+from brushwork.store import STARTER_GALLERY
+
+
+def import_asmagan(checkpoint: Path, folder: Path) -> Model:
+    config, state = release.convert(release.read_checkpoint(checkpoint))
+    theirs = config.code_size == len(release.ARTISTS)
+    names = release.ARTISTS if theirs else [f"Artist {label}" for label in range(config.code_size)]
+    gallery = Gallery(STARTER_GALLERY)
+    model = Model(config, [LearnedArtist(name, _signature(gallery, name)) for name in names], load_measurer())
+    model.generator.load_state_dict(state)
+    save_model(model, folder)
+    return model
+
+
+def _signature(gallery: Gallery, artist: str) -> Signature | None:
+    """What lets a painting by someone else be mapped to the nearest artist that the model knows."""
+    codes = [code for code, name in enumerate(gallery.names["artist"]) if words(name) == words(artist)]
+    rows = np.flatnonzero(np.isin(gallery.columns["artist"], codes)).tolist()
+    return typical([Signature.from_bytes(gallery.painting(row).signature) for row in rows]) if rows else None

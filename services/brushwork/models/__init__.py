@@ -1,0 +1,1 @@
+"""Networks and their stored formats. Shared by the services; imports none of them."""

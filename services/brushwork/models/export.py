@@ -1,0 +1,87 @@
+"""Writing a model into a Triton repository, as TorchScript."""
+
+import copy
+import shutil
+import tempfile
+import warnings
+from pathlib import Path
+
+import torch
+
+from brushwork import __version__
+from brushwork.errors import Incompatible
+from brushwork.models.model import Model
+from brushwork.models.painter import Painter
+from brushwork.store import write_atomic
+
+MODEL_NAME = "brushwork"
+OUTPUTS = ("painted__0", "stamp__1")
+_SOURCE = "source.txt"  # what a version was exported from
+
+_CONFIG = """\
+name: "brushwork"
+backend: "pytorch"
+max_batch_size: 8
+
+# Stylization replicas each use the version that matches their model, so all stay loaded.
+version_policy {{ all {{}} }}
+
+# Only requests of equal shape share a batch. None waits: batches form while the model is busy.
+dynamic_batching {{}}
+
+input [
+  {{ name: "pixels", data_type: TYPE_UINT8, dims: [-1, -1, 3] }},
+  {{ name: "code", data_type: TYPE_FP32, dims: [{code_size}] }},
+  {{ name: "colours", data_type: TYPE_FP32, dims: [3, 4] }},
+  {{ name: "origin", data_type: TYPE_INT64, dims: [2] }}
+]
+output [
+  {{ name: "painted__0", data_type: TYPE_UINT8, dims: [-1, -1, 3] }},
+  {{ name: "stamp__1", data_type: TYPE_UINT8, dims: [8] }}
+]
+
+parameters {{ key: "INFERENCE_MODE" value {{ string_value: "true" }} }}
+# The optimiser would stall to recompile for each new picture size.
+parameters {{ key: "DISABLE_OPTIMIZED_EXECUTION" value {{ string_value: "true" }} }}
+
+model_warmup {{
+  name: "blank"
+  batch_size: 1
+  count: 2
+  inputs {{ key: "pixels" value {{ data_type: TYPE_UINT8, dims: [256, 256, 3], zero_data: true }} }}
+  inputs {{ key: "code" value {{ data_type: TYPE_FP32, dims: [{code_size}], zero_data: true }} }}
+  inputs {{ key: "colours" value {{ data_type: TYPE_FP32, dims: [3, 4], zero_data: true }} }}
+  inputs {{ key: "origin" value {{ data_type: TYPE_INT64, dims: [2], zero_data: true }} }}
+}}
+"""
+
+
+def config_text(model: Model) -> str:
+    return _CONFIG.format(code_size=model.config.code_size)
+
+
+def export(model: Model, repository: Path, *, cpu_bf16: bool) -> Path:
+    """Add a version, unless the repository has this very export. Returns the version's folder."""
+    folder = repository / MODEL_NAME
+    source = f"model {model.fingerprint}, Brushwork {__version__}, CPU in {'bf16' if cpu_bf16 else 'fp32'}\n"
+    versions = sorted(int(path.name) for path in folder.glob("*") if path.name.isdecimal())
+    for version in (folder / str(number) for number in versions):
+        if (version / _SOURCE).is_file() and (version / _SOURCE).read_text() == source:
+            return version
+    config = folder / "config.pbtxt"
+    code_line = f'name: "code", data_type: TYPE_FP32, dims: [{model.config.code_size}]'
+    if not config.exists() or (not versions and code_line not in config.read_text()):
+        write_atomic(config, config_text(model).encode())  # otherwise an operator's tuning is kept
+    elif code_line not in config.read_text():
+        raise Incompatible(f"{repository} serves a model with another size of style code; export to a new repository")
+    # Triton may be polling, and ignores a folder whose name is not a number.
+    staging = Path(tempfile.mkdtemp(prefix=".", dir=folder))
+    try:
+        with warnings.catch_warnings(action="ignore"):  # torch.jit is deprecated, and Triton still takes it
+            painter = Painter(copy.deepcopy(model.generator).cpu(), model.fingerprint, cpu_bf16=cpu_bf16)
+            torch.jit.save(torch.jit.script(painter.eval()), staging / "model.pt")
+        (staging / _SOURCE).write_text(source)
+        staging.chmod(0o755)
+        return staging.rename(folder / str(max(versions, default=0) + 1))
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)

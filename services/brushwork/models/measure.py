@@ -1,0 +1,62 @@
+"""From a picture to its style signature."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+from safetensors.torch import load_file
+from torch import Tensor
+
+from brushwork import hardware
+from brushwork.errors import InvalidInput
+from brushwork.imaging import palette
+from brushwork.imaging.decode import Picture
+from brushwork.models.texture import TextureEncoder
+from brushwork.signature import Signature
+from brushwork.store import fingerprint
+
+SIDE = 512  # a painting is measured at this short side, which sets the size of its strokes
+_MAX_ENLARGEMENT = 1.5  # beyond it a small scan would teach its blur
+_MIN_SIDE = 128
+_MAX_ASPECT = 2.5
+_TRIM = 0.015  # of each edge, where scans show a frame
+
+
+def to_tensor(image: Image.Image | NDArray[np.uint8]) -> Tensor:
+    """1 x 3 x H x W in [-1, 1], channels last."""
+    return torch.from_numpy(np.array(image))[None].permute(0, 3, 1, 2) / 127.5 - 1
+
+
+def to_image(tensor: Tensor) -> Image.Image:
+    """The first picture of a batch."""
+    pixels = (tensor[0].detach().float() * 127.5 + 128).clamp(0, 255).to("cpu", torch.uint8)
+    return Image.fromarray(pixels.permute(1, 2, 0).numpy())
+
+
+def standard_size(image: Image.Image) -> Image.Image:
+    short = min(image.size)
+    side = max(min(SIDE, short * _MAX_ENLARGEMENT), _MIN_SIDE) * (1 - 2 * _TRIM)
+    width, height = (round(side * min(length / short, _MAX_ASPECT)) for length in image.size)
+    return ImageOps.fit(image, (width, height), Image.Resampling.LANCZOS, bleed=_TRIM)
+
+
+class Measurer:
+    def __init__(self, weights: Path) -> None:
+        self.weights = weights.read_bytes()
+        self.fingerprint = fingerprint(self.weights)
+        self.device = hardware.best_device()
+        self.encoder = TextureEncoder().requires_grad_(False)
+        self.encoder.load_state_dict(load_file(weights))
+        hardware.place(self.encoder)
+
+    def signature(self, picture: Picture) -> Signature:
+        samples = palette.sample(picture.rgb, picture.alpha)
+        colours = palette.Colours.of(samples)
+        with torch.no_grad(), hardware.autocast(self.device):
+            grams, _ = self.encoder.describe(to_tensor(standard_size(picture.rgb)).to(self.device))
+        matrices = tuple(gram[0].cpu().numpy() for gram in grams)
+        if not all(np.isfinite(matrix).all() for matrix in matrices):
+            raise InvalidInput("the picture's texture cannot be measured")
+        return Signature(self.fingerprint, colours.mean, colours.covariance, palette.tones(samples), matrices)

@@ -1,0 +1,51 @@
+"""The generator between 8-bit pixels: what runs in process, and what is exported for Triton."""
+
+import torch
+from torch import Tensor, nn
+
+from brushwork.models.generator import Generator
+
+
+def recolour(images: Tensor, colour_maps: Tensor) -> Tensor:
+    """Apply an N x 3 x 4 affine colour map to N x 3 x H x W images."""
+    rows = images.permute(0, 2, 3, 1)
+    moved = torch.baddbmm(colour_maps[:, None, :, 3], rows.flatten(1, 2), colour_maps[:, :, :3].mT)
+    return moved.view(rows.shape).permute(0, 3, 1, 2)
+
+
+class Painter(nn.Module):
+    def __init__(self, generator: Generator, fingerprint: str, *, cpu_bf16: bool) -> None:
+        super().__init__()
+        self.generator = generator
+        self.cpu_bf16 = cpu_bf16
+        self.stamp = list(bytes.fromhex(fingerprint))
+
+    def forward(self, pixels: Tensor, code: Tensor, colours: Tensor, origin: Tensor) -> tuple[Tensor, Tensor]:
+        """Paint N x H x W x 3 bytes. Also returns each picture's stamp: the model's fingerprint, or
+        zeros where the picture is not finite, since raising would fail the rest of its batch.
+        """
+        dtype = torch.float16 if pixels.is_cuda else torch.bfloat16 if self.cpu_bf16 else torch.float32
+        # A CPU gains nothing from a batch, and one at a time no picture depends on its neighbours.
+        size = pixels.shape[0] if pixels.is_cuda else 1
+        pictures: list[Tensor] = []
+        flags: list[Tensor] = []
+        for start in range(0, pixels.shape[0], size):
+            end = start + size
+            part = (pixels[start:end], code[start:end], colours[start:end], origin[start:end])
+            painted, finite = self._paint(part, dtype)
+            if dtype != torch.float32 and not bool(finite.all()):
+                precise, still = self._paint(part, torch.float32)
+                painted, finite = torch.where(finite.view(-1, 1, 1, 1), painted, precise), finite | still
+            pictures.append(painted)
+            flags.append(finite)
+        stamp = torch.tensor(self.stamp, dtype=torch.uint8, device=pixels.device)
+        return pictures[0] if len(pictures) == 1 else torch.cat(pictures), stamp * torch.cat(flags)[:, None]
+
+    def _paint(self, part: tuple[Tensor, Tensor, Tensor, Tensor], dtype: torch.dtype) -> tuple[Tensor, Tensor]:
+        pixels, code, colours, origin = part
+        matrix = colours[:, :, :3]
+        from_bytes = torch.cat([matrix / 127.5, colours[:, :, 3:] - matrix.sum(2, keepdim=True)], 2)
+        canvas = recolour(pixels.permute(0, 3, 1, 2).float(), from_bytes).to(dtype)
+        painted = self.generator(canvas, code, origin).permute(0, 2, 3, 1).float()
+        finite = painted.flatten(1).sum(1).isfinite()
+        return painted.mul_(127.5).add_(128.0).clamp_(0.0, 255.0).to(torch.uint8), finite

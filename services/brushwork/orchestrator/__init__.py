@@ -1,0 +1,1 @@
+"""The orchestrator: text, then painting, then result."""

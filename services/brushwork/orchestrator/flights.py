@@ -1,0 +1,51 @@
+"""Equal requests in flight share one computation."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from typing import Any, Generic, TypeVar
+
+from brushwork import deadline, progress
+from brushwork.errors import DeadlineExceeded
+from brushwork.messages import Progress
+
+T = TypeVar("T")
+
+
+class _Flight(Generic[T]):
+    def __init__(self, work: Callable[[], Coroutine[Any, Any, T]]) -> None:
+        self.waiters: list[progress.Listener | None] = []
+        self.task = progress.start(work, self._tell)
+
+    def _tell(self, event: Progress) -> None:
+        for listener in filter(None, self.waiters):
+            listener(event)
+
+
+class Flights(Generic[T]):
+    """The work stops when its last waiter leaves, and no sooner."""
+
+    def __init__(self) -> None:
+        self._flights: dict[str, _Flight[T]] = {}
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._flights
+
+    async def share(self, key: str, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        while True:
+            flight = self._flights.get(key)
+            leading = flight is None or flight.task.done()
+            if flight is None or leading:
+                flight = self._flights[key] = _Flight(work)
+            flight.waiters.append(progress.listener.get())
+            try:
+                return await asyncio.shield(flight.task)
+            except DeadlineExceeded:
+                # The work ran under its leader's deadline. A follower with time left starts again.
+                if leading or deadline.remaining() == 0:
+                    raise
+            finally:
+                flight.waiters.remove(progress.listener.get())
+                if not flight.waiters:
+                    flight.task.cancel()
+                    if self._flights.get(key) is flight:
+                        del self._flights[key]

@@ -1,0 +1,104 @@
+"""A request's whole path: cache, then retrieval, then stylization."""
+
+import asyncio
+import time
+from dataclasses import replace
+
+from brushwork import __version__
+from brushwork import messages as m
+from brushwork.errors import NotFound
+from brushwork.imaging.decode import open_header
+from brushwork.interfaces import Retrieval, Stylization
+from brushwork.metrics import Stopwatch
+from brushwork.names import Names
+from brushwork.orchestrator.cache import Cache
+from brushwork.orchestrator.memo import Memo, Recent
+from brushwork.rpc.methods import PAINT, SEARCH
+
+
+class Pipeline:
+    def __init__(self, retrieval: Retrieval, stylization: Stylization, cache: Cache) -> None:
+        self._retrieval = retrieval
+        self._stylization = stylization
+        self._results = Memo("result", cache, PAINT.response)
+        self._searches = Memo("search", cache, SEARCH.response)
+        self._model = Recent(lambda: stylization.get_model(m.Empty()))
+        self._gallery = Recent(lambda: retrieval.get_gallery(m.Empty()))
+        self.get_painting = retrieval.get_painting
+        self.list_artists = retrieval.list_artists
+        self.get_gallery = retrieval.get_gallery
+
+    async def paint(self, request: m.PaintRequest) -> m.Result:
+        start = time.perf_counter()
+        open_header(request.photo)  # bad input is refused before it costs a hop or a place in a queue
+        model = (await self._model.get()).model
+        # A style image needs no gallery, so it is painted even while retrieval is down.
+        gallery = "" if all(s.image for s in request.styles) else (await self._gallery.get()).gallery.fingerprint
+        result, cached = await self._results.get(
+            (request, model.fingerprint, gallery), lambda: self._compute(request, model, gallery)
+        )
+        total = {"total": round((time.perf_counter() - start) * 1000, 3)}
+        return replace(result, cached=cached, timings=total if cached else result.timings | total)
+
+    async def search(self, request: m.SearchRequest) -> m.SearchResponse:
+        gallery = (await self._gallery.get()).gallery.fingerprint
+
+        async def compute() -> tuple[m.SearchResponse, bool]:
+            found = await self._retrieval.search(request)
+            return found, found.gallery_fingerprint == gallery
+
+        return (await self._searches.get((request, gallery), compute))[0]
+
+    async def info(self, request: m.Empty) -> m.Info:
+        model, gallery = await asyncio.gather(
+            self._stylization.get_model(request), self._retrieval.get_gallery(request)
+        )
+        return m.Info(__version__, model.model, gallery.gallery)
+
+    async def _compute(self, request: m.PaintRequest, model: m.ModelInfo, gallery: str) -> tuple[m.Result, bool]:
+        """The result, and whether the model and gallery of its cache key really made it."""
+        watch = Stopwatch()
+        styles = sorted((s for s in request.styles if s.weight), key=lambda s: -s.weight)
+        with watch.stage("retrieve"):
+            resolved = [await self._resolve(style, model) for style in styles]
+        sources = tuple(source for source, _ in resolved)
+        if request.options.refine and model.refine_needs_picture:
+            sources = tuple([await self._with_picture(source) for source in sources])
+        searches = [found for _, found in resolved if found]
+        with watch.stage("stylize"):
+            painted = await self._stylization.stylize(
+                m.StylizeRequest(request.photo, sources, request.options, request.mask)
+            )
+        weak = (f"weak match: nothing in the gallery fits well; used {f.matches[0]}" for f in searches if f.weak)
+        result = m.Result(
+            data=painted.data,
+            format=painted.format,
+            paintings=tuple(replace(s.painting, signature=b"") for s in sources if s.painting),
+            timings=watch.timings | painted.timings,
+            notes=(*weak, *painted.notes),
+        )
+        same_gallery = all(found.gallery_fingerprint == gallery for found in searches)
+        return result, same_gallery and painted.model_fingerprint == model.fingerprint
+
+    async def _resolve(self, style: m.Style, model: m.ModelInfo) -> tuple[m.StyleSource, m.SearchResponse | None]:
+        if style.image:
+            return m.StyleSource(image=style.image, weight=style.weight), None
+        if style.painting:
+            got = await self._retrieval.get_painting(m.GetPaintingRequest(style.painting))
+            return m.StyleSource(painting=got.painting, weight=style.weight), None
+        artist = ""
+        if style.artist.strip():
+            listed = await self._retrieval.list_artists(m.Empty())
+            artist = Names([*model.artists, *(a.name for a in listed.artists)], what="artist").find(style.artist)
+            if artist in model.artists:
+                return m.StyleSource(artist=artist, weight=style.weight), None
+        found = await self.search(m.SearchRequest(style.text, style.title, k=1, artist=artist))
+        if not found.matches:
+            raise NotFound("the gallery has no painting for this style")
+        return m.StyleSource(painting=found.matches[0], weight=style.weight), found
+
+    async def _with_picture(self, source: m.StyleSource) -> m.StyleSource:
+        if source.painting is None:
+            return source
+        got = await self._retrieval.get_painting(m.GetPaintingRequest(source.painting.id))
+        return source if got.is_swatch else replace(source, picture=got.picture)

@@ -1,0 +1,1 @@
+"""The retrieval service: galleries, their encoders and search."""

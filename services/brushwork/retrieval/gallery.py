@@ -1,0 +1,152 @@
+"""The gallery folder: facts and signatures in SQLite, embeddings in an array, and an index if large."""
+
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file, save
+
+from brushwork.messages import Painting
+from brushwork.names import Names, words
+from brushwork.retrieval import vectors
+from brushwork.retrieval.faiss_process import call_faiss
+from brushwork.store import FolderFormat
+from brushwork.works import Work
+
+FORMAT = FolderFormat("gallery", 1, "brushwork index build")
+NO_YEAR = -(2**31)
+_DATABASE, _VECTORS, _COLUMNS, _INDEX = "paintings.sqlite", "vectors.npy", "columns.safetensors", "index.faiss"
+
+# `row` is the painting's place in every array. Blobs have their own table, so that facts stay dense.
+_SCHEMA = """
+PRAGMA page_size = 1024;
+PRAGMA journal_mode = OFF;
+CREATE TABLE paintings (
+    row INTEGER PRIMARY KEY, id TEXT UNIQUE, title TEXT, artist TEXT, year INTEGER, movement TEXT, description TEXT,
+    title_words TEXT, digest TEXT, pixels INTEGER, outline INTEGER
+);
+CREATE TABLE blobs (row INTEGER PRIMARY KEY, signature BLOB, thumbnail BLOB);
+CREATE TABLE names (kind TEXT, code INTEGER, name TEXT);
+CREATE VIRTUAL TABLE words USING fts5(title, description, content='', tokenize='ascii');
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, 'col');
+"""
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """What is computed from a picture file."""
+
+    digest: str  # of the file's bytes
+    pixels: int
+    outline: int  # a 63-bit difference hash, alike for copies
+    vector: bytes  # float16
+    signature: bytes
+    thumbnail: bytes
+
+
+@dataclass(frozen=True)
+class Encoders:
+    name: str
+    fingerprint: str
+    texture: str
+
+
+def write_gallery(folder: Path, entries: Iterable[tuple[Work, Encoded]], count: int, encoders: Encoders) -> None:
+    """`entries` is read once, so it need not fit in memory."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder, prefix=".") as scratch:
+        paths = {name: Path(scratch, name) for name in (_DATABASE, _VECTORS, _COLUMNS)}
+        codes: dict[str, dict[str, int]] = {"artist": {"": 0}, "movement": {"": 0}}
+        columns = {name: np.empty(count, np.int32) for name in (*codes, "year", "titled")}
+        with closing(sqlite3.connect(paths[_DATABASE])) as database, paths[_VECTORS].open("wb") as array:
+            database.executescript(_SCHEMA)
+            for row, (work, encoded) in enumerate(entries):
+                if row == 0:
+                    header = {"descr": "<f2", "fortran_order": False, "shape": (count, len(encoded.vector) // 2)}
+                    np.lib.format.write_array_header_1_0(array, header)
+                array.write(encoded.vector)
+                _insert(database, row, work, encoded)
+                for kind, known in codes.items():
+                    columns[kind][row] = known.setdefault(getattr(work, kind), len(known))
+                columns["year"][row] = NO_YEAR if work.year is None else work.year
+                columns["titled"][row] = bool(work.title)
+            if not count:  # a shard that got no paintings
+                np.save(array, np.empty((0, 1), "<f2"))
+            names = [(kind, code, name) for kind, known in codes.items() for name, code in known.items()]
+            database.executemany("INSERT INTO names VALUES (?, ?, ?)", names)
+            database.execute("INSERT INTO words(words) VALUES ('optimize')")
+            database.commit()
+        paths[_COLUMNS].write_bytes(save(columns))
+        if count > vectors.EXACT_UP_TO:
+            paths[_INDEX] = Path(scratch, _INDEX)
+            call_faiss("build", str(paths[_VECTORS]), str(paths[_INDEX]))
+        FORMAT.write(folder, {"paintings": count, "encoders": vars(encoders)}, {n: p.replace for n, p in paths.items()})
+
+
+def _insert(database: sqlite3.Connection, row: int, work: Work, encoded: Encoded) -> None:
+    title, description = (" ".join(words(text)) for text in (work.title, work.description))
+    facts = (work.id, work.title, work.artist, work.year, work.movement, work.description)
+    marks = (title, encoded.digest, encoded.pixels, encoded.outline)
+    database.execute("INSERT INTO paintings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (row, *facts, *marks))
+    database.execute("INSERT INTO blobs VALUES (?, ?, ?)", (row, encoded.signature, encoded.thumbnail))
+    database.execute("INSERT INTO words(rowid, title, description) VALUES (?, ?, ?)", (row, title, description))
+
+
+class Gallery:
+    """Holds its files open, so it keeps working after a rebuild replaces them."""
+
+    def __init__(self, folder: Path) -> None:
+        stored = FORMAT.read(folder)
+        with FORMAT.reading(folder):
+            self.fingerprint = stored.fingerprint
+            self.size: int = stored.manifest["paintings"]
+            self.encoders = Encoders(**stored.manifest["encoders"])
+            address = f"{stored.path(_DATABASE).resolve().as_uri()}?immutable=1&mode=ro"
+            self._database = sqlite3.connect(address, uri=True, check_same_thread=False)
+            self._lock = threading.Lock()
+            self.columns: dict[str, NDArray[np.int32]] = load_file(stored.path(_COLUMNS))
+            self.names = {
+                kind: [name for (name,) in self.query("SELECT name FROM names WHERE kind = ? ORDER BY code", kind)]
+                for kind in ("artist", "movement")
+            }
+            self.artists = Names(self.names["artist"], what="artist")
+            index = stored.path(_INDEX) if _INDEX in stored.manifest["files"] else None
+            self.vectors = vectors.Vectors(stored.path(_VECTORS), index)
+
+    def query(self, sql: str, *values: Any) -> list[Any]:
+        with self._lock:
+            return self._database.execute(sql, values).fetchall()
+
+    def row_of(self, id: str) -> int | None:
+        return next((row for (row,) in self.query("SELECT row FROM paintings WHERE id = ?", id)), None)
+
+    def painting(self, row: int, score: float = 0.0) -> Painting:
+        sql = (
+            "SELECT id, title, artist, year, movement, ?, signature FROM paintings JOIN blobs USING (row) WHERE row = ?"
+        )
+        return Painting(*self.query(sql, score, row)[0])
+
+    def thumbnail(self, row: int) -> bytes:
+        return self.query("SELECT thumbnail FROM blobs WHERE row = ?", row)[0][0]
+
+    def title_words(self, rows: Sequence[int]) -> dict[int, str]:
+        return dict(
+            self.query(
+                "SELECT row, title_words FROM paintings WHERE row IN (SELECT value FROM json_each(?))", str(list(rows))
+            )
+        )
+
+    def entries(self) -> Iterator[tuple[Work, Encoded]]:
+        sql = """SELECT row, id, title, artist, year, movement, description,
+                        digest, pixels, outline, signature, thumbnail
+                 FROM paintings JOIN blobs USING (row) ORDER BY row"""
+        for row, *facts, digest, pixels, outline, signature, thumbnail in self._database.execute(sql):
+            vector = self.vectors.stored[row].tobytes()
+            yield Work(Path(), *facts), Encoded(digest, pixels, outline, vector, signature, thumbnail)

@@ -1,0 +1,117 @@
+"""The retrieval service: one gallery, followed as it is rebuilt."""
+
+import asyncio
+import logging
+import threading
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from brushwork import messages as m
+from brushwork.admission import Workers
+from brushwork.errors import Error, Incompatible, NotFound
+from brushwork.imaging.swatch import swatch
+from brushwork.names import words
+from brushwork.retrieval.encoder import Encoder, load_encoder
+from brushwork.retrieval.filters import most_typical
+from brushwork.retrieval.gallery import FORMAT, Gallery
+from brushwork.retrieval.search import Searcher
+from brushwork.signature import Signature
+
+log = logging.getLogger(__name__)
+_CHECK_SECONDS = 1.0
+
+
+@dataclass
+class _Served:
+    """The encoder loads at the first search, so that painting by id or artist needs no download."""
+
+    gallery: Gallery
+    encoder_name: str | None
+    searcher: Searcher | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def ready(self, loaded: Encoder | None = None) -> Searcher:
+        with self.lock:
+            if self.searcher is None:
+                wanted = self.gallery.encoders
+                reusable = loaded if loaded and loaded.fingerprint == wanted.fingerprint else None
+                encoder = reusable or load_encoder(self.encoder_name or wanted.name)
+                if encoder.fingerprint != wanted.fingerprint:
+                    raise Incompatible(
+                        f"the gallery was built with {wanted.name} ({wanted.fingerprint}), not {encoder.name} "
+                        f"({encoder.fingerprint}). Build it again with `brushwork index build --encoder`"
+                    )
+                self.searcher = Searcher(self.gallery, encoder)
+            return self.searcher
+
+
+class Retriever:
+    def __init__(self, folder: Path, *, encoder: str | None = None, max_queue: int = 128) -> None:
+        self._folder = folder
+        self._served = _Served(Gallery(folder), encoder)
+        self._workers = Workers("retrieval", count=2, max_queue=max_queue)
+        self._checked = time.monotonic()
+        self._reload: asyncio.Future[None] | None = None
+        self._complaint = ""
+
+    async def search(self, request: m.SearchRequest) -> m.SearchResponse:
+        served = self._current()
+        async with self._workers.turn():
+            if not ((request.text + request.title).strip() or request.image):
+                return await self._workers.run(most_typical, served.gallery, request)
+            return await self._workers.run(lambda: served.ready().search(request))
+
+    async def get_painting(self, request: m.GetPaintingRequest) -> m.GetPaintingResponse:
+        gallery = self._current().gallery
+        row = gallery.row_of(request.id)
+        if row is None:
+            sql = "SELECT id FROM paintings WHERE id >= ? ORDER BY id LIMIT 3"
+            nearest = ", ".join(id for (id,) in gallery.query(sql, request.id[: len(request.id) * 3 // 4]))
+            raise NotFound(f"no painting {request.id[:200]!r}" + (f"; nearest: {nearest}" if nearest else ""))
+        painting, thumbnail = gallery.painting(row), gallery.thumbnail(row)
+        return m.GetPaintingResponse(
+            painting, thumbnail or swatch(Signature.from_bytes(painting.signature)), not thumbnail
+        )
+
+    async def list_artists(self, request: m.Empty) -> m.ListArtistsResponse:
+        gallery = self._current().gallery
+        counts = np.bincount(gallery.columns["artist"]).tolist()
+        artists = (m.Artist(name, count) for name, count in zip(gallery.names["artist"], counts, strict=False) if name)
+        return m.ListArtistsResponse(tuple(sorted(artists, key=lambda artist: words(artist.name))))
+
+    async def get_gallery(self, request: m.Empty) -> m.GetGalleryResponse:
+        gallery = self._current().gallery
+        encoders, queue = gallery.encoders, self._workers.max_queue
+        return m.GetGalleryResponse(
+            m.GalleryInfo(gallery.fingerprint, encoders.texture, encoders.name, gallery.size, queue)
+        )
+
+    async def warm_up(self) -> None:
+        await self.search(m.SearchRequest("a painting"))
+
+    async def close(self) -> None:
+        self._workers.close()
+
+    def _current(self) -> _Served:
+        """A rebuilt gallery loads in the background, while this one goes on answering."""
+        if time.monotonic() - self._checked > _CHECK_SECONDS and (self._reload is None or self._reload.done()):
+            self._checked = time.monotonic()
+            self._reload = asyncio.get_running_loop().run_in_executor(None, self._follow)
+        return self._served
+
+    def _follow(self) -> None:
+        old = self._served
+        try:
+            if FORMAT.read(self._folder).fingerprint != old.gallery.fingerprint:
+                new = _Served(Gallery(self._folder), old.encoder_name)
+                if old.searcher:
+                    new.ready(old.searcher.encoder)
+                self._served = new
+                log.info("now serving gallery %s, with %d paintings", new.gallery.fingerprint, new.gallery.size)
+        except Error as error:
+            if str(error) != self._complaint:
+                log.warning("keeping the gallery that is loaded: %s", error)
+            self._complaint = str(error)

@@ -1,0 +1,1 @@
+"""gRPC plumbing: plain types to protobuf and back, statuses, servers and channels."""

@@ -1,0 +1,50 @@
+"""The one map between Brushwork's errors and gRPC statuses."""
+
+from typing import Any
+
+import grpc
+from google.rpc import error_details_pb2, status_pb2
+from grpc_status import rpc_status
+
+from brushwork import errors
+
+DOMAIN = "brushwork"
+_MAX_MESSAGE = 600  # a status travels in headers, which gRPC caps at 8 KiB
+
+# The first row of each code is what a status without our ErrorInfo becomes.
+_TABLE: list[tuple[type[errors.Error], grpc.StatusCode, str]] = [
+    (errors.InvalidInput, grpc.StatusCode.INVALID_ARGUMENT, "INVALID_INPUT"),
+    (errors.TooLarge, grpc.StatusCode.INVALID_ARGUMENT, "TOO_LARGE"),
+    (errors.NotFound, grpc.StatusCode.NOT_FOUND, "NOT_FOUND"),
+    (errors.Incompatible, grpc.StatusCode.FAILED_PRECONDITION, "INCOMPATIBLE"),
+    (errors.Overloaded, grpc.StatusCode.RESOURCE_EXHAUSTED, "OVERLOADED"),
+    (errors.Unavailable, grpc.StatusCode.UNAVAILABLE, "UNAVAILABLE"),
+    (errors.DeadlineExceeded, grpc.StatusCode.DEADLINE_EXCEEDED, "DEADLINE_EXCEEDED"),
+    (errors.Internal, grpc.StatusCode.INTERNAL, "INTERNAL"),
+]
+_BY_ERROR = {kind: (code, reason) for kind, code, reason in _TABLE}
+_BY_REASON = {reason: kind for kind, _, reason in _TABLE}
+# Our callers never see their own cancellation as a status, so CANCELLED means the peer went away.
+_BY_CODE = {code: kind for kind, code, _ in reversed(_TABLE)} | {grpc.StatusCode.CANCELLED: errors.Unavailable}
+
+
+def to_status(error: errors.Error) -> grpc.Status:
+    code, reason = _BY_ERROR[type(error)]
+    status = status_pb2.Status(code=code.value[0], message=str(error)[:_MAX_MESSAGE])
+    status.details.add().Pack(error_details_pb2.ErrorInfo(reason=reason, domain=DOMAIN))
+    return rpc_status.to_status(status)
+
+
+def from_code(code: grpc.StatusCode, message: str) -> errors.Error:
+    return _BY_CODE.get(code, errors.Internal)(message)
+
+
+def from_rpc_error(error: grpc.RpcError, address: str) -> errors.Error:
+    metadata: Any = error.trailing_metadata()
+    for key, value in metadata or ():
+        if key == "grpc-status-details-bin":
+            for detail in status_pb2.Status.FromString(value).details:
+                info = error_details_pb2.ErrorInfo()
+                if detail.Unpack(info) and info.domain == DOMAIN and info.reason in _BY_REASON:
+                    return _BY_REASON[info.reason](error.details())
+    return from_code(error.code(), f"{address}: {error.details()}")

@@ -1,0 +1,68 @@
+"""The whole pipeline in this process."""
+
+import asyncio
+import queue
+import threading
+import weakref
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from brushwork import assemble, deadline, progress
+from brushwork.calls import Calls
+from brushwork.errors import DeadlineExceeded, Unavailable
+from brushwork.messages import Progress
+from brushwork.orchestrator.pipeline import Pipeline
+
+
+class Studio(Calls):
+    """Keywords are the fields of `assemble.Settings`: `model`, `gallery`, `redis`, `triton` and more."""
+
+    def __init__(self, **settings: Any) -> None:
+        chosen = assemble.Settings(**settings)
+        parts = (assemble.retriever(chosen), assemble.stylizer(chosen), assemble.cache(chosen))
+        self._pipeline = Pipeline(*parts)
+        # A loop of our own, so that it does not matter whether the caller is running one.
+        self._loop = asyncio.new_event_loop()
+        closers = [part.close for part in parts]
+        thread = threading.Thread(target=_run, args=(self._loop, closers), name="studio", daemon=True)
+        thread.start()
+        self._stop = weakref.finalize(self, _stop, self._loop, thread)
+
+    def _call(self, name: str, request: Any, timeout: float | None, listener: progress.Listener | None = None) -> Any:
+        if not self._stop.alive:
+            raise Unavailable("this Studio is closed")
+        events: queue.SimpleQueue[Progress | None] = queue.SimpleQueue()
+
+        async def call() -> Any:
+            deadline.start(timeout)
+            progress.listener.set(events.put if listener else None)
+            try:
+                return await asyncio.wait_for(getattr(self._pipeline, name)(request), timeout)
+            except TimeoutError:
+                raise DeadlineExceeded(f"not done within {timeout:g} s") from None
+
+        future = asyncio.run_coroutine_threadsafe(call(), self._loop)
+        future.add_done_callback(lambda _: events.put(None))
+        try:
+            while (event := events.get()) and listener:
+                listener(event)
+            return future.result()
+        finally:
+            future.cancel()  # after Ctrl-C, or an exception from the listener
+
+    def close(self) -> None:
+        self._stop()
+
+
+def _run(loop: asyncio.AbstractEventLoop, closers: list[Callable[[], Awaitable[None]]]) -> None:
+    with asyncio.Runner(loop_factory=lambda: loop) as runner:  # its exit cancels calls still under way
+        runner.get_loop().run_forever()
+        for close in closers:
+            loop.run_until_complete(close())
+
+
+def _stop(loop: asyncio.AbstractEventLoop, thread: threading.Thread) -> None:
+    """Waits, because a thread still freeing tensors when Python exits aborts the process."""
+    loop.call_soon_threadsafe(loop.stop)
+    if thread is not threading.current_thread():
+        thread.join()

@@ -1,0 +1,1 @@
+"""The stylization service: a photo and a style in, a painting out."""

@@ -1,0 +1,64 @@
+"""Where the generator runs: the interface, and the in-process engine."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from brushwork import hardware
+from brushwork.admission import Workers
+from brushwork.errors import Internal
+from brushwork.models.model import Model
+from brushwork.models.painter import Painter
+from brushwork.signature import Floats
+
+Pixels = NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class Tile:
+    """The arguments of `Painter.forward`, in its order, for one picture."""
+
+    pixels: Pixels  # H x W x 3
+    code: Floats
+    colours: Floats
+    origin: NDArray[np.int64]
+
+    def batched(self) -> dict[str, NDArray[np.generic]]:
+        return {name: np.ascontiguousarray(value)[None] for name, value in vars(self).items()}
+
+
+class Engine(Protocol):
+    name: str
+
+    async def paint(self, tile: Tile) -> Pixels: ...
+    async def close(self) -> None: ...
+
+
+def checked(painted: Pixels, stamp: Pixels) -> Pixels:
+    if not stamp.any():
+        raise Internal("the generator's output is not finite, even in full precision")
+    return painted[0]
+
+
+class LocalEngine:
+    """Runs on `torch_thread`, one picture at a time, each on every core."""
+
+    def __init__(self, model: Model, torch_thread: Workers) -> None:
+        self._device = hardware.best_device()
+        self._thread = torch_thread
+        self._painter = Painter(model.generator, model.fingerprint, cpu_bf16=hardware.cpu_has_bf16()).to(self._device)
+        self.name = f"{self._device.type} {str(hardware.fast_dtype(self._device)).removeprefix('torch.')}"
+
+    async def paint(self, tile: Tile) -> Pixels:
+        return await self._thread.run(self._paint, tile)
+
+    @torch.inference_mode()
+    def _paint(self, tile: Tile) -> Pixels:
+        inputs = (torch.from_numpy(value).to(self._device) for value in tile.batched().values())
+        return checked(*(output.cpu().numpy() for output in self._painter(*inputs)))
+
+    async def close(self) -> None:
+        pass

@@ -1,0 +1,65 @@
+"""From the painted canvas to the result: colours, full size, strength and mask."""
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor
+from torch.nn import functional as F
+
+from brushwork.imaging import palette
+from brushwork.signature import Floats
+from brushwork.stylization.engine import Pixels
+
+_FLAT, _LIVELY = 0.02, 0.14  # the contrasts at which a photo gets no strokes and full ones
+_CRISP_FROM = 1.3  # the enlargement from which edges need restoring
+_SHARPENING = 1.2
+
+
+def settle(painted: Pixels, photo: Image.Image, colour_map: Floats, contrast: float, *, keep_colors: bool) -> Pixels:
+    """Calm the strokes on a featureless photo, and give back the photo's colours if asked."""
+    vigour = float(np.clip((contrast - _FLAT) / (_LIVELY - _FLAT), 0, 1))
+    if vigour == 1 and not keep_colors:
+        return painted
+    matrix, offset = colour_map[:, :3], 127.5 * (colour_map[:, 3] + 1 - colour_map[:, :3].sum(1))
+    result = np.empty_like(painted)
+    original = np.asarray(photo)
+    for rows in _bands(painted):
+        ground = original[rows] @ matrix.T + offset  # what the generator was given
+        marks = (painted[rows] - ground.clip(0, 255)) * vigour
+        mixed = original[rows] + (marks @ palette.LUMA)[..., None] if keep_colors else ground.clip(0, 255) + marks
+        result[rows] = (mixed + 0.5).clip(0, 255)
+    return result
+
+
+def _bands(pixels: Pixels) -> list[slice]:
+    step = max(2**17 // pixels.shape[1], 1)
+    return [slice(start, start + step) for start in range(0, len(pixels), step)]
+
+
+def to_size(painted: Pixels, size: tuple[int, int]) -> Image.Image:
+    """Enlarged strokes keep hard edges: they are oversharpened, then held between their neighbours' values."""
+    if painted.shape[1::-1] == size:
+        return Image.fromarray(painted)
+    if size[0] < _CRISP_FROM * painted.shape[1]:
+        return Image.fromarray(painted).resize(size, Image.Resampling.LANCZOS)
+    small = torch.from_numpy(np.pad(painted, ((1, 1), (1, 1), (0, 0)), "edge"))
+
+    def around(values: Tensor) -> list[Tensor]:
+        return [values[1:-1, 1:-1], values[:-2, 1:-1], values[2:, 1:-1], values[1:-1, :-2], values[1:-1, 2:]]
+
+    centre, *others = around(small.float())
+    sharp = (centre + _SHARPENING * (centre - sum(others) / 4)).round_().clamp_(0, 255).to(torch.uint8)
+    low, high = torch.stack(around(small)).aminmax(dim=0)
+
+    def enlarge(values: Tensor, mode: str) -> Tensor:
+        return F.interpolate(values[None].permute(0, 3, 1, 2), size[::-1], mode=mode)[0].permute(1, 2, 0)
+
+    result = enlarge(sharp, "bicubic").clamp_(min=enlarge(low, "bilinear")).clamp_(max=enlarge(high, "bilinear"))
+    return Image.fromarray(result.numpy())
+
+
+def lay_over(painted: Image.Image, photo: Image.Image, *, strength: float, mask: Image.Image | None) -> Image.Image:
+    if mask is not None:
+        cover = mask.resize(photo.size, Image.Resampling.BILINEAR).point(lambda value: round(value * strength))
+        return Image.composite(painted, photo, cover)
+    return painted if strength == 1 else Image.blend(photo, painted, strength)

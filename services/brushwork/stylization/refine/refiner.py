@@ -1,0 +1,110 @@
+"""The descent itself, one step at a time so that it can be watched, interleaved and abandoned."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from brushwork import hardware
+from brushwork.errors import Internal
+from brushwork.models.measure import Measurer, to_image, to_tensor
+from brushwork.models.texture import MIN_SIDE
+from brushwork.store import fingerprint
+from brushwork.stylization.brush import Brush
+from brushwork.stylization.engine import Pixels
+from brushwork.stylization.refine.features import Features, Seen, TextureFeatures, TorchvisionFeatures
+from brushwork.stylization.refine.losses import Loss, relative_loss, table_6_loss
+
+
+@dataclass(frozen=True)
+class Recipe:
+    loss: Loss
+    rates: tuple[float, ...]  # Adam's, for each step, on pixels in [-1, 1]
+    coarse_steps: int  # the first so many steps see the picture at half size
+    scales: int  # the change is a sum of this many pictures, each half the size of the last
+    betas: tuple[float, float]
+    from_generator: bool  # else from the photo
+
+
+def falling(steps: int, first: float, last: float) -> tuple[float, ...]:
+    return tuple(np.linspace(first, last, steps).tolist())
+
+
+RECIPES = {
+    "default": Recipe(relative_loss, falling(24, 0.025, 0.012) + falling(32, 0.025, 0.003), 24, 4, (0.75, 0.95), True),
+    # Rates of 3, then 0.1 after step 180. The paper gives no unit and no end: here 8-bit levels and 200 steps.
+    "paper": Recipe(table_6_loss, (3 / 127.5,) * 180 + (0.1 / 127.5,) * 20, 0, 1, (0.9, 0.999), False),
+}
+
+
+class Descent:
+    def __init__(self, features: Features, recipe: Recipe, brush: Brush, photo: Tensor, start: Tensor) -> None:
+        self._features, self._recipe = features, recipe
+        self._height, self._width = photo.shape[2:]
+        self.steps, self._done = len(recipe.rates), 0
+        short = [max(MIN_SIDE - side, 0) for side in (self._width, self._height)]
+        photo, start = (F.pad(x, (0, short[0], 0, short[1]), "replicate") for x in (photo, start))
+        self._starts = {False: start, True: F.avg_pool2d(start, 2)}
+        self._wanted = {}
+        with torch.no_grad(), hardware.autocast(photo.device):
+            for coarse in {False, recipe.coarse_steps > 0}:
+                content = features.see(F.avg_pool2d(photo, 1 + coarse), coarse=coarse).content
+                self._wanted[coarse] = Seen(features.style(brush, coarse=coarse), content)
+        self._changes = [torch.zeros_like(F.avg_pool2d(start, 2**i)).requires_grad_() for i in range(recipe.scales)]
+        self._optimiser = torch.optim.Adam(self._changes, betas=recipe.betas, eps=1e-12, fused=True)
+
+    def _render(self, *, coarse: bool) -> Tensor:
+        change = self._changes[-1]
+        for finer in reversed(self._changes[int(coarse) : -1]):
+            change = finer + F.interpolate(change, scale_factor=2.0, mode="bilinear")
+        return self._starts[coarse] + change
+
+    @torch.enable_grad()
+    def step(self) -> float:
+        """The loss before the step."""
+        coarse = self._done < self._recipe.coarse_steps
+        image = self._render(coarse=coarse)
+        with hardware.autocast(image.device):
+            seen = self._features.see(image, coarse=coarse)
+        loss = self._recipe.loss(image, seen, self._wanted[coarse])
+        if not math.isfinite(value := loss.item()):
+            raise Internal("refine's loss is not finite")
+        self._optimiser.zero_grad()
+        loss.backward()
+        self._optimiser.param_groups[0]["lr"] = self._recipe.rates[self._done]
+        self._optimiser.step()
+        self._done += 1
+        return value
+
+    @torch.no_grad()
+    def pixels(self) -> Pixels:
+        return np.asarray(to_image(self._render(coarse=False)[:, :, : self._height, : self._width]))
+
+
+class Refiner:
+    def __init__(
+        self,
+        measurer: Measurer,
+        *,
+        network: str = "texture",
+        weights: Path | None = None,
+        recipe: str | Recipe = "default",
+    ) -> None:
+        self._device = measurer.device
+        self._recipe = RECIPES[recipe] if isinstance(recipe, str) else recipe
+        self._features: Features = (
+            TextureFeatures(measurer.encoder)
+            if network == "texture"
+            else TorchvisionFeatures(network, weights, self._device)
+        )
+        self.needs_picture = self._features.needs_picture
+        self.identity = f"{network} {recipe} {fingerprint(weights.read_bytes()) if weights else ''}"
+
+    def begin(self, photo: Pixels, painted: Pixels, brush: Brush) -> Descent:
+        """Sides must be multiples of 8."""
+        start = painted if self._recipe.from_generator else photo
+        return Descent(self._features, self._recipe, brush, *(to_tensor(x).to(self._device) for x in (photo, start)))

@@ -1,0 +1,151 @@
+"""The stages of painting one photo."""
+
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PIL import Image, ImageChops
+
+from brushwork import hardware, progress
+from brushwork import messages as m
+from brushwork.admission import Workers
+from brushwork.imaging import palette
+from brushwork.imaging.decode import Picture, decode, open_header
+from brushwork.imaging.encode import choose_format, encode, thumbnail
+from brushwork.limits import LIMITS
+from brushwork.metrics import Stopwatch
+from brushwork.models.contours import NOISE_PERIOD
+from brushwork.models.model import Model
+from brushwork.signature import Floats
+from brushwork.store import fingerprint
+from brushwork.stylization import finish
+from brushwork.stylization.brush import Brush, mix
+from brushwork.stylization.canvas import Canvas, canvas_size, max_pixels
+from brushwork.stylization.engine import Engine, LocalEngine, Pixels, Tile
+from brushwork.stylization.refine.refiner import Refiner
+
+_PREVIEW_SIDE = 384
+_PREVIEW_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class _Job:
+    options: m.Options
+    photo: Picture
+    mask: Image.Image | None
+    format: m.Format
+    canvas: Canvas
+    samples: Floats
+
+
+class Stylizer:
+    def __init__(
+        self, model: Model, *, triton: str | None = None, refiner: Refiner | None = None, max_queue: int = 32
+    ) -> None:
+        hardware.keep_freed_memory()
+        self._model = model
+        self._refiner = refiner or Refiner(model.measurer)
+        # Heavy torch work takes turns on one thread, so a refine gives way after each of its steps.
+        self._torch = Workers("torch", count=1, max_queue=max_queue)
+        self._engine: Engine
+        if triton:
+            from brushwork.stylization.triton_engine import TritonEngine
+
+            self._engine = TritonEngine(triton, model.fingerprint)
+        else:
+            self._engine = LocalEngine(model, self._torch)
+        # Triton can batch only requests that are in flight together.
+        self._fast = Workers("stylization", count=8 if triton else 2, max_queue=max_queue)
+        self._slow = Workers("refine", count=1, max_queue=max(max_queue // 8, 1))
+        self._info = m.ModelInfo(
+            fingerprint=fingerprint((model.fingerprint + refiner.identity).encode()) if refiner else model.fingerprint,
+            texture_fingerprint=model.measurer.fingerprint,
+            preset=model.config.preset,
+            artists=tuple(model.names),
+            engine=self._engine.name,
+            max_queue=max_queue,
+            max_canvas_pixels=max_pixels(model.config),
+            refine_needs_picture=self._refiner.needs_picture,
+        )
+
+    async def get_model(self, request: m.Empty) -> m.GetModelResponse:
+        return m.GetModelResponse(self._info)
+
+    async def stylize(self, request: m.StylizeRequest) -> m.StylizeResponse:
+        open_header(request.photo)
+        workers = self._slow if request.options.refine else self._fast
+        watch, arrived = Stopwatch(), time.perf_counter()
+        async with workers.turn():
+            watch.add("queue", time.perf_counter() - arrived)
+            with watch.stage("decode"):
+                job = await workers.run(self._prepare, request)
+            with watch.stage("style"):
+                brush = await self._torch.run(mix, self._model, request.sources)
+                colour_map = self._model.colour_map(job.samples, brush.signature)
+            with watch.stage("generate"):
+                painted = await self._generate(job, brush, colour_map)
+            if request.options.refine:
+                with watch.stage("refine"):
+                    painted = await self._refine(job, brush, painted)
+            with watch.stage("encode"):
+                data = await workers.run(self._finish, job, painted, colour_map)
+        notes = (*job.photo.notes, *brush.notes)
+        return m.StylizeResponse(data, job.format, notes, watch.timings, self._info.fingerprint)
+
+    async def warm_up(self) -> None:
+        """Paint something, which also proves that Triton is there and has our model."""
+        picture = encode(Image.effect_noise((256, 256), 60).convert("RGB"))
+        source = m.StyleSource(image=picture) if self._model.coder else m.StyleSource(artist=self._model.names[0])
+        await self.stylize(m.StylizeRequest(picture, (source,)))
+
+    async def close(self) -> None:
+        await self._engine.close()
+        for workers in (self._fast, self._slow, self._torch):
+            workers.close()
+
+    def _prepare(self, request: m.StylizeRequest) -> _Job:
+        options = request.options
+        limit = LIMITS.max_refine_pixels if options.refine else self._info.max_canvas_pixels
+        canvas_size(open_header(request.photo).size, options.stroke, limit)  # refuse before decoding
+        photo = decode(request.photo)
+        format = choose_format(options.format, photo.rgb.size, transparent=photo.alpha is not None)
+        mask = None
+        if request.mask:
+            drawn = decode(request.mask, "mask")
+            mask = drawn.rgb.convert("L")
+            mask = ImageChops.multiply(mask, drawn.alpha) if drawn.alpha else mask
+        canvas = Canvas(photo.rgb, canvas_size(photo.rgb.size, options.stroke, limit), self._model.config)
+        return _Job(options, photo, mask, format, canvas, palette.sample(photo.rgb, photo.alpha))
+
+    async def _generate(self, job: _Job, brush: Brush, colour_map: Floats) -> Pixels:
+        origin = np.random.RandomState(job.options.seed).randint(NOISE_PERIOD, size=2).astype(np.int64)
+        whole = Tile(job.canvas.padded, brush.code, colour_map, origin)
+        painted = np.empty_like(whole.pixels)
+        for box, kept, place in job.canvas.tiles():
+            tile = replace(whole, pixels=whole.pixels[box], origin=origin + np.array([box[0].start, box[1].start]) // 2)
+            painted[place] = (await self._engine.paint(tile))[kept]
+        return painted
+
+    async def _refine(self, job: _Job, brush: Brush, painted: Pixels) -> Pixels:
+        run = await self._torch.run(self._refiner.begin, job.canvas.padded, painted, brush)
+        shown = 0.0
+        for step in range(1, run.steps + 1):
+            loss = await self._torch.run(run.step)
+            preview = b""
+            if progress.listener.get() and time.monotonic() - shown > _PREVIEW_SECONDS:
+                pixels = await self._torch.run(run.pixels)
+                preview = await self._slow.run(thumbnail, Image.fromarray(pixels[job.canvas.inside]), _PREVIEW_SIDE)
+                shown = time.monotonic()
+            progress.report(m.Progress(step, run.steps, loss, preview))
+        return await self._torch.run(run.pixels)
+
+    def _finish(self, job: _Job, painted: Pixels, colour_map: Floats) -> bytes:
+        options, photo = job.options, job.photo
+        contrast = float(np.sqrt(palette.Colours.of(job.samples).covariance.diagonal().max()))
+        settled = finish.settle(
+            painted[job.canvas.inside], job.canvas.image, colour_map, contrast, keep_colors=options.keep_colors
+        )
+        result = finish.lay_over(
+            finish.to_size(settled, photo.rgb.size), photo.rgb, strength=options.strength, mask=job.mask
+        )
+        return encode(result, job.format, alpha=photo.alpha, quality=options.quality)

@@ -1,0 +1,43 @@
+"""Stands in for Triton's PyTorch backend, which NVIDIA's wheel lacks. Runs inside Triton, as `model.py`.
+
+It follows that backend's conventions: inputs are named after `forward`'s arguments, and outputs
+`name__N` after their place in its result.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import torch
+import triton_python_backend_utils as triton
+
+from brushwork import hardware
+
+
+class TritonPythonModel:
+    def initialize(self, arguments: dict[str, str]) -> None:
+        hardware.keep_freed_memory()
+        config = json.loads(arguments["model_config"])
+        self._inputs = [each["name"] for each in config["input"]]
+        self._outputs = [each["name"] for each in config["output"]]
+        self._optimise = config["parameters"].get("DISABLE_OPTIMIZED_EXECUTION", {}).get("string_value") != "true"
+        self._device = hardware.best_device()
+        path = Path(arguments["model_repository"], arguments["model_version"], "model.pt")
+        self._module = torch.jit.load(path, map_location=self._device).eval()
+
+    def execute(self, requests: list[Any]) -> list[Any]:
+        # Through DLPack both ways: under NumPy 2 the wheel's own conversion silently sends nothing.
+        parts = {
+            name: [torch.from_dlpack(triton.get_input_tensor_by_name(r, name).to_dlpack()) for r in requests]
+            for name in self._inputs
+        }
+        with torch.inference_mode(), torch.jit.optimized_execution(self._optimise):
+            results = self._module(**{name: torch.cat(each).to(self._device) for name, each in parts.items()})
+        sizes = [len(part) for part in parts[self._inputs[0]]]
+        split = {name: results[int(name.rpartition("__")[2])].cpu().contiguous().split(sizes) for name in self._outputs}
+        return [
+            triton.InferenceResponse(
+                [triton.Tensor.from_dlpack(name, torch.to_dlpack(split[name][i])) for name in split]
+            )
+            for i in range(len(requests))
+        ]

@@ -1,0 +1,43 @@
+"""Penalties on the faults that style losses do not mind and people do. One value per picture."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+_PERIOD = 8  # the generator's coarsest cell
+
+
+def grain(image: Tensor) -> Tensor:
+    """The mean squared second difference: it counts pixel-sized hatching and spares strokes."""
+    return image.diff(n=2, dim=2).square().mean((1, 2, 3)) + image.diff(n=2, dim=3).square().mean((1, 2, 3))
+
+
+def grid(image: Tensor) -> Tensor:
+    """The strength of any pattern that repeats with the generator's cells, such as a checkerboard."""
+    rows, columns = (side // _PERIOD for side in image.shape[2:])
+    cells = image[:, :, : rows * _PERIOD, : columns * _PERIOD].permute(0, 2, 3, 1)
+    cell = cells.reshape(len(image), rows, _PERIOD, columns, _PERIOD, 3).mean((1, 3))
+    # Differences, with their means removed, leave out the picture's own slope.
+    return (sum(cell.diff(dim=axis).var((1, 2), correction=0).mean(1) for axis in (1, 2)) + torch.tensor(1e-6)).sqrt()
+
+
+def washout(result: Tensor, canvas: Tensor) -> Tensor:
+    """How much of the canvas's broad light and shade is lost, beyond a fifth."""
+    own, wanted = (F.avg_pool2d(image.mean(1), _PERIOD).flatten(1) for image in (result, canvas))
+    wanted = wanted - wanted.mean(1, keepdim=True)
+    return (0.8 * wanted.square().mean(1) - (own * wanted).mean(1)).relu() / (wanted.square().mean(1) + 0.01)
+
+
+def blotches(result: Tensor, canvas: Tensor) -> Tensor:
+    """Strong marks of 4 to 30 pixels where the canvas is plain. Gentle strokes there are free.
+
+    Otherwise a painting's boldest patches all land in the sky, where they disturb the content least.
+    """
+
+    def marks(image: Tensor) -> Tensor:
+        cells = F.avg_pool2d(image, 4).contiguous()
+        return cells - F.avg_pool2d(cells, 7, 1, 3, count_include_pad=False)
+
+    given = marks(canvas)
+    plain = (-F.avg_pool2d(given.abs().mean(1, keepdim=True), 3, 1, 1) / 0.04).exp()
+    return (plain * ((marks(result) - given).abs() - 0.05).relu().square()).mean((1, 2, 3))

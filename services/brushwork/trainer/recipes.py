@@ -1,0 +1,176 @@
+"""What to train and how: validated settings, named presets, and overrides from a TOML file."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from brushwork.errors import InvalidInput
+from brushwork.models import discriminator, generator, texture
+
+Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=1)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+S = TypeVar("S", bound=Settings)
+
+
+class Phase(Settings):
+    """A run of steps with one crop size and one mix of losses. A weight of zero skips its loss."""
+
+    steps: Count
+    crop: Annotated[int, Field(ge=32, multiple_of=16)]
+    batch: Count  # crops for each process
+    rate: tuple[Weight, Weight]  # the learning rate moves linearly from the first to the second
+    # ASMA-GAN's objective, on the steps that paint after an artist.
+    adversarial: Weight = 0
+    style_aware: Weight = 0
+    transform: Weight = 0
+    # Losses under the texture encoder.
+    sliced: Weight = 0
+    nearest: Weight = 0
+    gram: Weight = 0
+    content: Weight = 0
+    # Penalties on artefacts.
+    grain: Weight = 0
+    grid: Weight = 0
+    washout: Weight = 0
+    blotches: Weight = 0
+    # The shares of steps that paint after an artist and after a featured painting.
+    artists: Share = 1
+    featured: Share = 0
+
+    @property
+    def textured(self) -> bool:
+        return bool(self.sliced or self.nearest or self.gram or self.content)
+
+
+class Recipe(Settings):
+    generator: generator.GeneratorConfig
+    phases: Annotated[tuple[Phase, ...], Field(min_length=1)]
+    optimiser: Literal["adam", "muon"] = "adam"
+    warmup: int = Field(default=0, ge=0)
+    clip: Weight = 0  # the largest gradient norm; zero for no limit
+    average: Annotated[float, Field(ge=0, lt=1)] = 0.999  # decay of the averaged weights, which are the ones saved
+    discriminator_steps: Count = 3
+    discriminator_rate: Weight = 1e-4
+    discriminator_width: Count = 32
+    multi_scale: bool = True
+    release_losses: bool = False  # one hinge per scale, and a squared transform loss
+    only_new_artists: bool = False  # freeze everything that the starting model has
+    min_portfolio: Count = 1  # artists with fewer paintings get no row of their own
+    holdout: Share = 0  # the share of paintings kept out of training, chosen by their content's hash
+    seed: int = Field(default=0, ge=0)
+
+    @model_validator(mode="after")
+    def _check(self) -> "Recipe":
+        margin = self.margin
+        for phase in self.phases:
+            if phase.adversarial and phase.crop - margin < discriminator.MIN_SIDE:
+                raise ValueError(f"the discriminator needs crops of at least {discriminator.MIN_SIDE + margin}")
+            if phase.textured and phase.crop - margin < texture.MIN_SIDE:
+                raise ValueError(f"the texture encoder needs crops of at least {texture.MIN_SIDE + margin}")
+            if phase.artists + phase.featured > 1:
+                raise ValueError("artists and featured add up to more than 1")
+            if phase.artists < 1 and not self.generator.local:
+                raise ValueError(f"the {self.generator.preset} generator paints only after artists: set artists = 1")
+        return self
+
+    @property
+    def margin(self) -> int:
+        """Pixels of each crop's side that no loss sees, so that padding cannot become a frame."""
+        return 16 if self.generator.local else 0
+
+    @property
+    def steps(self) -> int:
+        return sum(phase.steps for phase in self.phases)
+
+    def at(self, step: int) -> tuple[Phase, float]:
+        """The phase of a step, counted from zero, and its learning rate."""
+        within = step
+        for phase in self.phases:
+            if within < phase.steps:
+                break
+            within -= phase.steps
+        first, last = phase.rate
+        return phase, (first + (last - first) * within / phase.steps) * min((step + 1) / (self.warmup + 1), 1)
+
+
+def _asma_gan(preset: str, *, rate: float, style_aware: float, transform: float) -> Recipe:
+    schedule = ((100_000, 256, 8), (100_000, 512, 4), (150_000, 768, 1))
+    losses: dict[str, Any] = {"adversarial": 1, "style_aware": style_aware, "transform": transform}
+    return Recipe(
+        generator=generator.PRESETS[preset],
+        phases=tuple(Phase(steps=s, crop=c, batch=b, rate=(rate, rate), **losses) for s, c, b in schedule),
+        discriminator_rate=rate,
+        release_losses=preset == "release",
+    )
+
+
+def _compact(steps: int, rate: tuple[float, float], **changes: Any) -> Phase:
+    usual: dict[str, Any] = {"crop": 240, "batch": 2, "sliced": 2, "nearest": 1, "content": 0.45, "grain": 0.7}
+    return Phase(steps=steps, rate=rate, **usual | changes)
+
+
+_COMPACT = Recipe(
+    generator=generator.PRESETS["compact"],
+    phases=(_compact(40_000, (2e-3, 2e-3), artists=0.1, featured=0.3),),
+    optimiser="muon",
+    warmup=100,
+    clip=1,
+    average=0.998,
+    discriminator_steps=1,
+    discriminator_rate=4e-4,
+    discriminator_width=16,
+    min_portfolio=40,
+    holdout=0.05,
+)
+
+PRESETS = {
+    "compact": _COMPACT,
+    "artist": Recipe(
+        generator=generator.PRESETS["compact"],
+        phases=(_compact(400, (0.03, 0), artists=1),),
+        average=0.9,
+        only_new_artists=True,
+    ),
+    "paper": _asma_gan("paper", rate=1e-4, style_aware=90, transform=100),
+    "release": _asma_gan("release", rate=2e-4, style_aware=50, transform=50),
+}
+
+
+def override(preset: S, path: Path | None) -> S:
+    """The preset, with the settings that a TOML file names replaced."""
+    settings = preset.model_dump()
+    try:
+        changes = tomllib.loads(path.read_text("utf-8-sig")) if path else {}
+        if "generator" in settings:
+            settings["generator"] |= changes.pop("generator", {})
+            settings["generator"]["asm"] = settings["generator"]["asm"] or None  # TOML has no null: 0 is off
+        return preset.model_validate(settings | changes)
+    except ValidationError as error:
+        faults = "; ".join(f"{'.'.join(map(str, e['loc'])) or 'recipe'}: {e['msg']}" for e in error.errors())
+        raise InvalidInput(f"{path}: {faults}") from None
+    except (OSError, ValueError, TypeError) as error:
+        raise InvalidInput(f"cannot read {path}: {error}") from None
+
+
+def load_recipe(preset: str, overrides: Path | None = None, *, steps: int | None = None) -> Recipe:
+    """`steps` stretches the phases to that total."""
+    recipe = override(PRESETS[preset], overrides)
+    if steps is None:
+        return recipe
+    if steps < 1:
+        raise InvalidInput("steps must be at least 1")
+    ends = [
+        round(steps * sum(p.steps for p in recipe.phases[: i + 1]) / recipe.steps) for i in range(len(recipe.phases))
+    ]
+    lengths = zip(recipe.phases, ends, [0, *ends], strict=False)
+    phases = tuple(phase.model_copy(update={"steps": end - start}) for phase, end, start in lengths if end > start)
+    return recipe.model_copy(update={"phases": phases})

@@ -1,0 +1,83 @@
+"""Fitting the Text2Art retrieval model to paintings with titles and comments."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+from tqdm import tqdm, trange
+
+from brushwork.calls import read
+from brushwork.catalogues import read_source
+from brushwork.errors import InvalidInput
+from brushwork.imaging.decode import decode
+from brushwork.models.text2art import Features, Projection, TfIdf, cosine_margin_loss, save_text2art
+from brushwork.trainer.recipes import Count, Settings, Share, Weight
+from brushwork.works import Work
+
+log = logging.getLogger(__name__)
+_CHUNK = 16
+
+
+class Text2ArtRecipe(Settings):
+    """The first five are table 3 of Santanam et al."""
+
+    epochs: Count = 30
+    rate: Weight = 0.001
+    batch: int = Field(default=28, ge=2)
+    size: int = Field(default=128, ge=2, multiple_of=2)
+    margin: Share = 0.1
+    min_count: Count = 10  # for a word of the comments; titles keep every word
+    resnet: str = "microsoft/resnet-50"
+    bert: str | None = None
+    seed: int = 0
+
+
+PRESETS = {"text2art": Text2ArtRecipe(), "text2art-bert": Text2ArtRecipe(bert="google-bert/bert-base-uncased")}
+
+
+def train_text2art(recipe: Text2ArtRecipe, sources: Sequence[Path], out: Path) -> None:
+    works = [work for source in sources for work in read_source(source) if work.title or work.description]
+    # A painting without a comment lends its title to that field too, as a query does.
+    comments = TfIdf.fit([work.description or work.title for work in works], min_count=recipe.min_count)
+    features = Features(
+        comments, TfIdf.fit([work.title for work in works], min_count=1), resnet=recipe.resnet, bert=recipe.bert
+    )
+    texts, images = _features(features, works)
+    torch.manual_seed(recipe.seed)
+    projections = nn.ModuleDict(
+        {"text": Projection(texts.shape[1], recipe.size), "image": Projection(images.shape[1], recipe.size)}
+    )
+    optimiser = torch.optim.Adam(projections.parameters(), recipe.rate, fused=True)
+    for _ in trange(recipe.epochs, desc="training", unit="epoch", disable=None):
+        for rows in torch.randperm(len(images)).split(recipe.batch):
+            if len(rows) > 1:
+                cosines = projections["text"](texts[rows].float()) @ projections["image"](images[rows]).T
+                matching = torch.eye(len(rows), dtype=torch.bool)
+                losses = cosine_margin_loss(cosines, matching, recipe.margin)
+                optimiser.zero_grad()
+                # The paper does not say how pairs are drawn. Here wrong pairs carry four fifths of the weight.
+                (0.2 * losses[matching].mean() + 0.8 * losses[~matching].mean()).backward()
+                optimiser.step()
+    save_text2art(out, features, projections)
+
+
+def _features(features: Features, works: list[Work]) -> tuple[Tensor, Tensor]:
+    texts, images, skipped = [], [], []
+    for start in tqdm(range(0, len(works), _CHUNK), "features", disable=None):
+        usable = []
+        for work in works[start : start + _CHUNK]:
+            try:
+                usable.append((work, decode(read(work.path, "painting"), "painting", at_least=256).rgb))
+            except InvalidInput as error:
+                skipped.append(f"{work.path}: {error}")
+        if usable:
+            texts.append(features.of_texts([(w.description or w.title, w.title) for w, _ in usable]).half())
+            images.append(features.of_images([image for _, image in usable]))
+    if skipped:
+        log.warning("skipped %d unusable pictures:\n%s", len(skipped), "\n".join(skipped[:50]))
+    if sum(map(len, images)) < 2:
+        raise InvalidInput("at least two paintings with a title or a description are needed")
+    return torch.cat(texts), torch.cat(images)

@@ -1,0 +1,111 @@
+from brushwork.v1 import common_pb2 as _common_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Style(_message.Message):
+    __slots__ = ("text", "title", "artist", "painting", "image", "weight")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    ARTIST_FIELD_NUMBER: _ClassVar[int]
+    PAINTING_FIELD_NUMBER: _ClassVar[int]
+    IMAGE_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    title: str
+    artist: str
+    painting: str
+    image: bytes
+    weight: float
+    def __init__(self, text: _Optional[str] = ..., title: _Optional[str] = ..., artist: _Optional[str] = ..., painting: _Optional[str] = ..., image: _Optional[bytes] = ..., weight: _Optional[float] = ...) -> None: ...
+
+class PaintRequest(_message.Message):
+    __slots__ = ("photo", "styles", "options", "mask")
+    PHOTO_FIELD_NUMBER: _ClassVar[int]
+    STYLES_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    MASK_FIELD_NUMBER: _ClassVar[int]
+    photo: bytes
+    styles: _containers.RepeatedCompositeFieldContainer[Style]
+    options: _common_pb2.Options
+    mask: bytes
+    def __init__(self, photo: _Optional[bytes] = ..., styles: _Optional[_Iterable[_Union[Style, _Mapping]]] = ..., options: _Optional[_Union[_common_pb2.Options, _Mapping]] = ..., mask: _Optional[bytes] = ...) -> None: ...
+
+class PaintResponse(_message.Message):
+    __slots__ = ("data", "format", "paintings", "cached", "timings", "notes")
+    class TimingsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    PAINTINGS_FIELD_NUMBER: _ClassVar[int]
+    CACHED_FIELD_NUMBER: _ClassVar[int]
+    TIMINGS_FIELD_NUMBER: _ClassVar[int]
+    NOTES_FIELD_NUMBER: _ClassVar[int]
+    data: bytes
+    format: _common_pb2.ImageFormat
+    paintings: _containers.RepeatedCompositeFieldContainer[_common_pb2.Painting]
+    cached: bool
+    timings: _containers.ScalarMap[str, float]
+    notes: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, data: _Optional[bytes] = ..., format: _Optional[_Union[_common_pb2.ImageFormat, str]] = ..., paintings: _Optional[_Iterable[_Union[_common_pb2.Painting, _Mapping]]] = ..., cached: _Optional[bool] = ..., timings: _Optional[_Mapping[str, float]] = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class InfoRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class Limits(_message.Message):
+    __slots__ = ("max_image_bytes", "max_image_pixels", "max_image_side", "max_text_chars", "max_matches", "max_blend_styles", "min_stroke", "max_stroke", "max_refine_pixels")
+    MAX_IMAGE_BYTES_FIELD_NUMBER: _ClassVar[int]
+    MAX_IMAGE_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    MAX_IMAGE_SIDE_FIELD_NUMBER: _ClassVar[int]
+    MAX_TEXT_CHARS_FIELD_NUMBER: _ClassVar[int]
+    MAX_MATCHES_FIELD_NUMBER: _ClassVar[int]
+    MAX_BLEND_STYLES_FIELD_NUMBER: _ClassVar[int]
+    MIN_STROKE_FIELD_NUMBER: _ClassVar[int]
+    MAX_STROKE_FIELD_NUMBER: _ClassVar[int]
+    MAX_REFINE_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    max_image_bytes: int
+    max_image_pixels: int
+    max_image_side: int
+    max_text_chars: int
+    max_matches: int
+    max_blend_styles: int
+    min_stroke: float
+    max_stroke: float
+    max_refine_pixels: int
+    def __init__(self, max_image_bytes: _Optional[int] = ..., max_image_pixels: _Optional[int] = ..., max_image_side: _Optional[int] = ..., max_text_chars: _Optional[int] = ..., max_matches: _Optional[int] = ..., max_blend_styles: _Optional[int] = ..., min_stroke: _Optional[float] = ..., max_stroke: _Optional[float] = ..., max_refine_pixels: _Optional[int] = ...) -> None: ...
+
+class InfoResponse(_message.Message):
+    __slots__ = ("version", "model", "gallery", "limits")
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
+    GALLERY_FIELD_NUMBER: _ClassVar[int]
+    LIMITS_FIELD_NUMBER: _ClassVar[int]
+    version: str
+    model: _common_pb2.ModelInfo
+    gallery: _common_pb2.GalleryInfo
+    limits: Limits
+    def __init__(self, version: _Optional[str] = ..., model: _Optional[_Union[_common_pb2.ModelInfo, _Mapping]] = ..., gallery: _Optional[_Union[_common_pb2.GalleryInfo, _Mapping]] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ...) -> None: ...
+
+class WatchPaintRequest(_message.Message):
+    __slots__ = ("request",)
+    REQUEST_FIELD_NUMBER: _ClassVar[int]
+    request: PaintRequest
+    def __init__(self, request: _Optional[_Union[PaintRequest, _Mapping]] = ...) -> None: ...
+
+class WatchPaintResponse(_message.Message):
+    __slots__ = ("progress", "result")
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    progress: _common_pb2.Progress
+    result: PaintResponse
+    def __init__(self, progress: _Optional[_Union[_common_pb2.Progress, _Mapping]] = ..., result: _Optional[_Union[PaintResponse, _Mapping]] = ...) -> None: ...
