@@ -26,7 +26,8 @@ class SpatialGates(nn.Module):
 
     def forward(self, both: Tensor) -> Tensor:
         rows = both.permute(0, 2, 3, 1)
-        pooled = torch.stack([rows.amax(3), rows.mean(3)], 3).permute(0, 3, 1, 2)
+        # `mean` would first copy everything to fp32.
+        pooled = torch.stack([rows.amax(3), rows.sum(3) / rows.shape[3]], 3).permute(0, 3, 1, 2)
         return F.conv2d(pooled, self.weight.to(both.dtype), self.bias.to(both.dtype), padding=1).sigmoid()
 
 

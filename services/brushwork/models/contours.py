@@ -12,6 +12,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from brushwork.models.resample import halve
+
 NOISE_PERIOD = 512  # in cells of 2 x 2 pixels
 _NOISE_DEVIATION = 0.03
 _GAIN = 4.0
@@ -51,9 +53,9 @@ class Contours(nn.Module):
 
     def forward(self, image: Tensor, origin: Tensor) -> list[Tensor]:
         """Feature maps at 1/2, 1/4 and 1/8 scale."""
-        half = F.avg_pool2d(image, 2)
+        half = halve(image)
         period = self.noise.shape[0]
         rows = (origin[:, :1] + torch.arange(half.shape[2], device=half.device)) % period
         columns = (origin[:, 1:] + torch.arange(half.shape[3], device=half.device)) % period
         half = half + self.noise[rows[:, :, None], columns[:, None]][:, None].to(half.dtype)
-        return [self.half_size(image), self.quarter_size(half), self.eighth_size(F.avg_pool2d(half, 2))]
+        return [self.half_size(image), self.quarter_size(half), self.eighth_size(halve(half))]

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from brushwork.models.resample import double, doubled_blocks, halve
+
 
 class PaperHead(nn.Module):
     def __init__(self, width: int) -> None:
@@ -32,16 +34,12 @@ class CompactHead(nn.Module):
         self.detail = nn.Parameter(torch.zeros(12, widths[2], 3, 3))
 
     def forward(self, decoded: list[Tensor], image: Tensor) -> Tensor:
-        paint = F.avg_pool2d(image, 8) + _marks(decoded[0], self.broad)
-        paint = _double(paint) + _marks(decoded[1], self.middle)
+        paint = halve(halve(halve(image))) + _marks(decoded[0], self.broad)
+        paint = double(paint) + _marks(decoded[1], self.middle)
         marks = _marks(decoded[2], torch.cat([self.fine, self.detail * 0.3]))
-        return _double(_double(paint) + marks[:, :3]) + F.pixel_shuffle(marks[:, 3:], 2)
+        return F.pixel_shuffle(doubled_blocks(double(paint) + marks[:, :3]) + marks[:, 3:], 2)
 
 
 def _marks(features: Tensor, weight: Tensor) -> Tensor:
     # Scaled here, not at the start, so that one optimiser step moves each output about equally.
     return F.conv2d(features, (weight * (0.25 / weight.shape[1] ** 0.5)).to(features.dtype), padding=1)
-
-
-def _double(image: Tensor) -> Tensor:
-    return F.interpolate(image, scale_factor=2.0, mode="bilinear")

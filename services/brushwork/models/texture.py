@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from brushwork.models.resample import halve
 from brushwork.signature import GRAM_SIDES
 
 WIDTHS = (32, 64, 128)
@@ -45,7 +46,7 @@ def levels(network: nn.Module, image: Tensor, count: int = 4) -> list[Tensor]:
     """The feature maps on which styles are compared, from this encoder or from VGG."""
     features = network(image)
     while len(features) < count:
-        image = F.avg_pool2d(image, 2)
+        image = halve(image)
         features.append(network(image)[-1])
     return features
 
@@ -94,4 +95,4 @@ class TextureEncoder(nn.Module):
         return grams, self.tap(features[CONTENT_LEVEL - first], -1)
 
     def content(self, image: Tensor) -> Tensor:
-        return self.tap(self(F.avg_pool2d(image, 2))[-1], -1)
+        return self.tap(self(halve(image))[-1], -1)

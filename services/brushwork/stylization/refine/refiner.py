@@ -12,6 +12,7 @@ from torch.nn import functional as F
 from brushwork import hardware
 from brushwork.errors import Internal
 from brushwork.models.measure import Measurer, to_image, to_tensor
+from brushwork.models.resample import double
 from brushwork.models.texture import MIN_SIDE
 from brushwork.store import fingerprint
 from brushwork.stylization.brush import Brush
@@ -60,7 +61,7 @@ class Descent:
     def _render(self, *, coarse: bool) -> Tensor:
         change = self._changes[-1]
         for finer in reversed(self._changes[int(coarse) : -1]):
-            change = finer + F.interpolate(change, scale_factor=2.0, mode="bilinear")
+            change = finer + double(change)
         return self._starts[coarse] + change
 
     @torch.enable_grad()

@@ -1,0 +1,25 @@
+"""Halving and doubling RGB pictures as convolutions.
+
+With three channels last, these are several times faster on a CPU than pooling and interpolation.
+"""
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+
+def halve(image: Tensor) -> Tensor:
+    """The mean of each 2 x 2 block."""
+    kernel = torch.eye(3, dtype=image.dtype, device=image.device)[:, :, None, None].repeat(1, 1, 2, 2) / 4
+    return F.conv2d(image, kernel, stride=2)
+
+
+def doubled_blocks(image: Tensor) -> Tensor:
+    """Bilinear enlargement by two, as the 12 channels that `pixel_shuffle` spreads out."""
+    taps = torch.tensor([[0.25, 0.75, 0.0], [0.0, 0.75, 0.25]], dtype=image.dtype, device=image.device)
+    kernel = torch.einsum("oi,ay,bx->oabiyx", torch.eye(3, dtype=image.dtype, device=image.device), taps, taps)
+    return F.conv2d(F.pad(image, [1] * 4, "replicate"), kernel.reshape(12, 3, 3, 3))
+
+
+def double(image: Tensor) -> Tensor:
+    return F.pixel_shuffle(doubled_blocks(image), 2)

@@ -1,0 +1,79 @@
+import copy
+import re
+from pathlib import Path
+
+import brushwork
+import numpy as np
+import pytest
+import torch
+from brushwork.models.export import config_text, export
+from brushwork.models.model import load_model
+from brushwork.models.painter import Painter
+from google.protobuf import text_format
+from PIL import Image
+from support import psnr, scene
+from tritonclient.grpc import model_config_pb2
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*torch.jit")
+
+
+@pytest.fixture
+def inputs(model):
+    pictures = torch.from_numpy(np.stack([scene(seed=seed) for seed in (0, 1)]))
+    codes = torch.stack([model.artist_code(0), model.artist_code(1)])
+    return pictures, codes, torch.eye(3, 4).repeat(2, 1, 1), torch.tensor([[0, 0], [5, 9]])
+
+
+def test_bf16_stays_within_40_db_of_fp32(model, inputs):
+    fast, exact = (Painter(model.generator, model.fingerprint, cpu_bf16=flag)(*inputs)[0] for flag in (True, False))
+    assert psnr(Image.fromarray(fast[0].numpy()), Image.fromarray(exact[0].numpy())) > 40
+
+
+def test_overflow_is_painted_again_in_full_precision(model, inputs):
+    class Overflowing(torch.nn.Module):
+        def forward(self, image, code, origin):
+            return image if image.dtype == torch.float32 else image * torch.inf
+
+    painted, stamps = Painter(Overflowing(), model.fingerprint, cpu_bf16=True)(*inputs)
+    assert torch.equal(painted, inputs[0])
+    assert stamps.any(1).all()
+
+
+def test_a_picture_that_is_not_finite_is_marked_and_spares_its_batch(model, inputs):
+    inputs[1][0] = torch.nan
+    stamps = Painter(model.generator, model.fingerprint, cpu_bf16=True)(*inputs)[1]
+    assert [bytes(stamp.tolist()).hex() for stamp in stamps] == ["00" * 8, model.fingerprint]
+
+
+def test_the_export_follows_the_rules_of_tritons_pytorch_backend(model, inputs, tmp_path):
+    version = export(model, tmp_path, cpu_bf16=False)
+    config = text_format.Parse((version.parent / "config.pbtxt").read_text(), model_config_pb2.ModelConfig())
+    module = torch.jit.load(version / "model.pt")
+    assert (config.backend, config.name) == ("pytorch", version.parent.name)
+    assert [each.name for each in config.input] == [argument.name for argument in module.forward.schema.arguments[1:]]
+    assert set(config.model_warmup[0].inputs) == {each.name for each in config.input}
+    assert config.HasField("dynamic_batching")
+    results = module(*inputs)
+    kinds = {
+        model_config_pb2.TYPE_UINT8: torch.uint8,
+        model_config_pb2.TYPE_FP32: torch.float32,
+        model_config_pb2.TYPE_INT64: torch.int64,
+    }
+    for declared, tensor in zip([*config.input, *config.output], [*inputs, *results], strict=True):
+        assert kinds[declared.data_type] == tensor.dtype
+        assert all(want in (-1, have) for want, have in zip([2, *declared.dims], tensor.shape, strict=True))
+    assert [int(re.fullmatch(r"\w+__(\d)", each.name)[1]) for each in config.output] == [0, 1]
+    eager = Painter(model.generator, model.fingerprint, cpu_bf16=False)(*inputs)[0]
+    assert (results[0].int() - eager.int()).abs().max() <= 1
+
+
+def test_export_adds_versions_and_keeps_the_old(model, imported, tmp_path):
+    other = copy.copy(model)
+    other.fingerprint = "01" * 8
+    assert [export(each, tmp_path, cpu_bf16=False).name for each in (model, other, model)] == ["1", "2", "1"]
+    with pytest.raises(brushwork.Incompatible, match="new repository"):
+        export(load_model(imported), tmp_path, cpu_bf16=False)
+
+
+def test_the_checked_in_configuration_is_current(model):
+    assert (Path(__file__).parents[2] / "model_repository/brushwork/config.pbtxt").read_text() == config_text(model)

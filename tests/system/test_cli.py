@@ -1,0 +1,85 @@
+import json
+import os
+
+import pytest
+from brushwork.cli.common import printable
+from PIL import Image
+from support import STARRY, WAVE, scene
+
+
+@pytest.fixture
+def photos(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in/trip").mkdir(parents=True)
+    scene().save("in/a.JPG")
+    scene(seed=1).save("in/trip/b.png", "WEBP")
+    return tmp_path
+
+
+def test_paint_one_photo(cli, photos):
+    status, out, _ = cli("paint", "in/a.JPG", "--text", "a swirling starry night sky", "-o", "new/out.webp", "--json")
+    assert (status, json.loads(out)["painting"]["id"]) == (0, STARRY)
+    assert Image.open("new/out.webp").format == "WEBP"
+    assert "(replaced)" in cli("paint", "in/a.JPG", "--painting", WAVE, "-o", "new/out.webp")[1]
+
+
+def test_a_blend_weighs_the_style_before_each_weight(cli, photos):
+    out = cli("paint", "in/a.JPG", "--painting", STARRY, "--painting", WAVE, "--weight", 3, "-o", "o.jpg", "--json")[1]
+    assert [painting["id"] for painting in json.loads(out)["paintings"]] == [WAVE, STARRY]
+
+
+def test_a_folder_carries_on_past_a_bad_file_and_resumes(cli, photos):
+    (photos / "in/0.jpg").write_bytes(b"not a picture")
+    status, _, errors = cli("paint", "in", "--artist", "monet", "-o", "in/painted")
+    assert status == 1
+    assert "0.jpg: the photo is not an image" in errors
+    assert sorted(str(p.relative_to(photos)) for p in photos.glob("in/painted/**/*.jpg")) == [
+        "in/painted/a.jpg",
+        "in/painted/trip/b.jpg",
+    ]
+    (photos / "in/0.jpg").unlink()
+    (photos / "in/painted/a.jpg").unlink()
+    status, out, errors = cli("paint", "in", "--artist", "monet", "-o", "in/painted")
+    assert (status, out.split()) == (0, ["in/painted/a.jpg"])
+    assert "1 results exist" in errors
+
+
+def test_no_input_is_overwritten(cli, photos):
+    before = (photos / "in/a.JPG").read_bytes()
+    os.link("in/a.JPG", "link.jpg")
+    for arguments in (
+        ["in/a.JPG", "-o", "in/a.JPG"],
+        ["in/a.JPG", "-o", "link.jpg"],
+        ["in/trip/b.png", "--mask", "link.jpg", "-o", "link.jpg"],
+    ):
+        status, _, errors = cli("paint", *arguments, "--artist", "monet", "--force")
+        assert (status, "one of the inputs" in errors) == (1, True)
+    assert (photos / "in/a.JPG").read_bytes() == before
+
+
+def test_two_photos_cannot_share_an_output(cli, photos):
+    scene().save("in/a.png")
+    status, _, errors = cli("paint", "in", "--artist", "monet", "-o", "out")
+    assert (status, "would both be written" in errors, (photos / "out").exists()) == (1, True, False)
+
+
+def test_search_and_artists(cli):
+    assert len(json.loads(cli("search", "misty harbour at dawn", "-k", 3, "--json")[1])) == 3
+    assert {"name": "Claude Monet", "paintings": 151, "learned": True} in json.loads(cli("artists", "--json")[1])
+    assert cli("search", " ") == (
+        1,
+        "",
+        "brushwork: the text is empty: describe a style, or name an artist or a work\n",
+    )
+
+
+def test_titles_cannot_drive_the_terminal():
+    assert printable("a\x1b[2J\x9b\r=1+1 <b>é") == "a\ufffd[2J\ufffd\ufffd=1+1 <b>é"
+
+
+def test_bench_compares_with_a_peer_from_a_file(cli, tmp_path):
+    (tmp_path / "peer.py").write_text("NAME = 'echo'\ndef paint(photo, style, format):\n    return photo\n")
+    for flags, name in ((["--peer", tmp_path / "peer.py"], "echo"), ([], "baseline")):
+        rows = json.loads(cli("bench", "--size", "64x48", "--rounds", 1, "--json", *flags)[1])
+        assert rows[0]["64x48, JPEG to JPEG"].startswith(name)
+        assert len(rows) == 4

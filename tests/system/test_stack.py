@@ -1,0 +1,245 @@
+"""End to end: Redis, Triton and the three services, each in its own process."""
+
+import asyncio
+import base64
+import json
+import os
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from types import SimpleNamespace
+
+import brushwork
+import grpc
+import numpy as np
+import pytest
+import redis
+from brushwork.models.model import load_model
+from brushwork.store import cache_folder
+from brushwork.stylization.engine import Tile
+from brushwork.stylization.triton_engine import TritonEngine
+from brushwork.v1 import paint_pb2, paint_pb2_grpc
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from PIL import Image
+from support import (
+    BRUSHWORK,
+    STARRY,
+    WAVE,
+    free_port,
+    metric,
+    program,
+    psnr,
+    redis_server,
+    running,
+    saved,
+    scene,
+    wait_for,
+)
+from tritonclient.grpc import InferenceServerClient
+
+
+@contextmanager
+def service(role, *flags):
+    port, http = free_port(), free_port()
+    environment = os.environ | {"BRUSHWORK_HTTP_PORT": str(http)}
+    with running([*BRUSHWORK, "serve", role, "--port", port, *flags], port, env=environment) as process:
+        yield SimpleNamespace(address=f"127.0.0.1:{port}", http=http, process=process)
+
+
+@contextmanager
+def triton_server(repository, *flags):
+    if not os.environ.get("CI") and not any(cache_folder().glob("triton-*")):
+        pytest.skip("Triton is not installed; `brushwork triton` installs it")
+    port = free_port()
+    with running(
+        [*BRUSHWORK, "triton", "--port", port, "--http-port", free_port(), "--repository", repository, *flags], port
+    ):
+        yield f"127.0.0.1:{port}"
+
+
+@pytest.fixture(scope="module")
+def stack(tmp_path_factory):
+    with ExitStack() as processes:
+        port = free_port()
+        processes.enter_context(redis_server(port))
+        triton = processes.enter_context(triton_server(tmp_path_factory.mktemp("repository")))
+        retrieval = processes.enter_context(service("retrieval"))
+        stylization = processes.enter_context(service("stylization", "--triton", triton, "--max-queue", 8))
+        flags = [
+            "--retrieval",
+            retrieval.address,
+            "--stylization",
+            stylization.address,
+            "--redis",
+            f"redis://127.0.0.1:{port}",
+        ]
+        front = processes.enter_context(service("orchestrator", *flags))
+        client = processes.enter_context(brushwork.Client(front.address))
+        yield SimpleNamespace(
+            front=front,
+            stylization=stylization,
+            triton=triton,
+            client=client,
+            flags=flags,
+            redis=redis.Redis("127.0.0.1", port),
+        )
+
+
+def test_a_sentence_through_triton_agrees_with_in_process(stack, studio):
+    photo, keywords = scene((637, 477)), {"text": "a swirling starry night sky", "format": "png"}
+    result = stack.client.paint(photo, **keywords)
+    assert result.painting.id == STARRY
+    assert psnr(result.image, studio.paint(photo, **keywords).image) >= 40
+    assert {"retrieve", "generate", "total"} <= result.timings.keys()
+
+
+def test_a_repeat_comes_from_redis_even_on_another_orchestrator(stack):
+    before = set(stack.redis.keys("brushwork:result:*"))
+    first = stack.client.paint(scene(seed=1), painting=WAVE)
+    (key,) = set(stack.redis.keys("brushwork:result:*")) - before
+    assert 0 < stack.redis.ttl(key) <= 3600
+    with service("orchestrator", *stack.flags) as other, brushwork.Client(other.address) as client:
+        again = client.paint(scene(seed=1), painting=WAVE)
+        assert metric(other.http, 'brushwork_cache_lookups_total{kind="result",outcome="hit"}') == 1
+    assert (first.cached, again.cached, again.data, again.painting) == (False, True, first.data, first.painting)
+    assert other.process.returncode == 0
+
+
+def test_every_method_answers_as_studio_does(stack, studio):
+    remote, local = stack.client.info(), studio.info()
+    assert (remote.model.fingerprint, remote.gallery, remote.limits) == (
+        local.model.fingerprint,
+        local.gallery,
+        local.limits,
+    )
+    assert remote.model.engine == "triton"
+    assert stack.client.artists() == studio.artists()
+    assert stack.client.get_painting(WAVE) == studio.get_painting(WAVE)
+    assert [m.id for m in stack.client.search("boats", year_from=1880)] == [
+        m.id for m in studio.search("boats", year_from=1880)
+    ]
+
+
+def test_errors_cross_every_hop_and_the_servers_carry_on(stack):
+    errors = metric(stack.front.http, "brushwork_rpc_errors_total")
+    with pytest.raises(brushwork.InvalidInput, match="truncated"):
+        stack.client.paint(saved(scene(), "JPEG")[:1500], painting=STARRY)
+    with pytest.raises(brushwork.NotFound, match="nearest"):
+        stack.client.paint(scene(), painting=STARRY[:-1] + "星" * 3000)
+    with pytest.raises(brushwork.TooLarge, match="stroke"):
+        stack.client.paint(scene((800, 800)), painting=STARRY, refine=True, stroke=0.25)
+    with grpc.insecure_channel(stack.front.address) as channel, pytest.raises(grpc.RpcError) as failure:
+        paint_pb2_grpc.PaintServiceStub(channel).Paint(paint_pb2.PaintRequest(styles=[{"painting": STARRY}]))
+    assert (failure.value.code(), failure.value.details()) == (
+        grpc.StatusCode.INVALID_ARGUMENT,
+        "the photo is empty (0 bytes)",
+    )
+    assert stack.client.paint(scene(seed=2), artist="monet").image.size == (160, 120)
+    assert metric(stack.front.http, "brushwork_rpc_errors_total") == errors + 4
+    assert metric(stack.front.http, 'brushwork_rpc_seconds_count{method="Paint"}') >= 5
+    assert metric(stack.stylization.http, 'brushwork_stage_seconds_count{stage="generate"}') >= 1
+
+
+def test_twenty_megabytes_pass_both_ways(stack):
+    noise = saved(
+        Image.fromarray(np.random.default_rng(0).integers(0, 256, (2400, 3000, 3), dtype=np.uint8)), compress_level=0
+    )
+    result = stack.client.paint(noise, painting=STARRY, strength=0.1, stroke=2, format="png")
+    assert min(len(noise), len(result.data)) > 20_000_000
+
+
+async def test_overload_is_refused_and_triton_batches_the_rest(stack, studio):
+    photos = [saved(scene((400, 400), seed=100 + i)) for i in range(24)]
+    async with brushwork.AsyncClient(stack.front.address) as client:
+        results = await asyncio.gather(
+            *(client.paint(p, painting=STARRY, format="png") for p in photos), return_exceptions=True
+        )
+    assert {type(result) for result in results} == {brushwork.Result, brushwork.Overloaded}
+    for photo, result in zip(photos, results, strict=True):
+        if isinstance(result, brushwork.Result):
+            assert psnr(result.image, studio.paint(photo, painting=STARRY, format="png").image) >= 40
+    with InferenceServerClient(stack.triton) as triton:
+        wait_for(
+            lambda: any(
+                b.batch_size > 1 for b in triton.get_inference_statistics("brushwork").model_stats[0].batch_stats
+            ),
+            10,
+        )
+
+
+async def test_progress_streams_and_cancelling_reaches_stylization(stack):
+    cancelled = 'brushwork_rpc_errors_total{code="CANCELLED",method="WatchStylize"}'
+    events = asyncio.Queue()
+    async with brushwork.AsyncClient(stack.front.address) as client:
+        call = asyncio.create_task(
+            client.paint(scene((900, 700)), painting=STARRY, refine=True, progress=events.put_nowait)
+        )
+        assert (await asyncio.wait_for(events.get(), 60)).preview.startswith(b"\xff\xd8")
+        call.cancel()
+        await asyncio.to_thread(wait_for, lambda: metric(stack.stylization.http, cancelled), 20)
+    wait_for(lambda: metric(stack.stylization.http, 'brushwork_queue_depth{service="refine"}') == 0, 20)
+    steps = []
+    assert stack.client.paint(scene(), painting=STARRY, refine=True, progress=steps.append).image.size == (160, 120)
+    assert steps[-1].step == steps[-1].steps
+
+
+def test_a_deadline_stops_the_work_downstream(stack):
+    before = metric(stack.stylization.http, "brushwork_rpc_errors_total")
+    with pytest.raises(brushwork.DeadlineExceeded):
+        stack.client.paint(scene((1400, 1400)), painting=WAVE, refine=True, stroke=1, timeout=1)
+    wait_for(lambda: metric(stack.stylization.http, "brushwork_rpc_errors_total") > before, 20)
+
+
+def test_health_and_grpcurl(stack):
+    with grpc.insecure_channel(stack.front.address) as channel:
+        for name in ("", "brushwork.v1.PaintService"):
+            reply = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(service=name))
+            assert reply.status == health_pb2.HealthCheckResponse.SERVING
+    request = {"photo": base64.b64encode(saved(scene())).decode(), "styles": [{"text": "the great wave"}]}
+    command = [program("grpcurl"), "-plaintext", "-d", "@", stack.front.address, "brushwork.v1.PaintService/Paint"]
+    reply = json.loads(
+        subprocess.run(command, input=json.dumps(request), capture_output=True, text=True, check=True).stdout
+    )
+    assert base64.b64decode(reply["data"]).startswith(b"\xff\xd8")
+    assert reply["paintings"][0]["artist"] == "Katsushika Hokusai"
+
+
+def test_the_command_line_uses_a_server_without_torch(stack, tmp_path):
+    scene().save(tmp_path / "photo.png")
+    arguments = ["paint", "photo.png", "--artist", "monet", "-o", "out.jpg", "--server", stack.front.address]
+    code = f"import sys; from brushwork.cli.main import main; assert main({arguments}) == 0"
+    code += "; assert not sys.modules.keys() & {'torch', 'numpy'}"
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+    assert Image.open(tmp_path / "out.jpg").size == (160, 120)
+
+
+async def test_a_triton_that_holds_another_model_is_refused(stack, model):
+    engine = TritonEngine(stack.triton, "ab" * 8)
+    tile = Tile(
+        np.zeros((32, 32, 3), np.uint8),
+        model.artist_code(0).numpy(),
+        np.eye(3, 4, dtype=np.float32),
+        np.zeros(2, np.int64),
+    )
+    with pytest.raises(brushwork.Incompatible, match="brushwork export"):
+        await engine.paint(tile)
+    await engine.close()
+
+
+def test_the_authors_model_serves_through_triton(imported, tmp_path):
+    with (
+        triton_server(tmp_path, "--model", imported) as triton,
+        service("all", "--model", imported, "--triton", triton) as server,
+        brushwork.Client(server.address) as client,
+        brushwork.Studio(model=imported) as local,
+    ):
+        assert client.info().model.fingerprint == load_model(imported).fingerprint
+        assert psnr(*(each.paint(scene(), artist="picasso", format="png").image for each in (client, local))) >= 40
+
+
+def test_no_server_is_unavailable():
+    with (
+        brushwork.Client(f"127.0.0.1:{free_port()}") as client,
+        pytest.raises(brushwork.Unavailable, match=r"127\.0\.0\.1"),
+    ):
+        client.info()
