@@ -28,6 +28,7 @@ _COLUMNS = {
     "movement": ("movement", "style"),
     "description": ("description", "comment"),
 }
+_SHOUTED = re.compile(r"\b(?![IVX]+\b)[A-ZÀ-Þ]{2,}\b")  # a word in capitals, other than a numeral
 _ARTGAN_LINE = re.compile(r'^"?([^,"/\n]+/[^/\n]+?\.jpg)"?,+\d+\s*$', re.MULTILINE)
 
 
@@ -39,7 +40,7 @@ def read_source(source: Path) -> list[Work]:
     if source.suffix.lower() in SUFFIXES or not source.exists():
         return works_in(source)
     text = _text(source)
-    if text.lstrip()[:1] in ("[", "{"):
+    if source.suffix.lower() in (".json", ".jsonl") or text.lstrip()[:1] == "{":
         records = _json_records(source, text)
     elif listed := _ARTGAN_LINE.findall(text[:4096]) and _ARTGAN_LINE.findall(text):
         roots = _roots(source)
@@ -131,16 +132,12 @@ def _year(text: str) -> int | None:
 
 def _artist(name: str) -> str:
     """`GOGH, Vincent van` as `Vincent van Gogh`, and `Name (French, 1819-1877)` as `Name`."""
-    last, comma, first = re.sub(r"\s*\(.*\)", "", name).partition(",")
-    capitals = any(len(word) > 2 and word.isupper() for word in last.split())
-    tamed = [
-        (w.lower() if i and w.lower() in PARTICLES else w.title())
-        if w.isupper() and len(w) > 1 and set(w) - set("IVX")
-        else w
-        for i, w in enumerate(last.split())
-    ]
+    name = re.sub(r"\s*\(.*\)", "", name)
+    last, _, first = name.partition(",")
+    if len(last.split()) == 1 or _SHOUTED.search(last):
+        name = f"{first} {last}".strip()
     return display(
-        " ".join([first.strip(), *tamed]).strip() if capitals or (comma and len(tamed) == 1) else last + comma + first
+        _SHOUTED.sub(lambda word: word[0].title() if word[0].lower() not in PARTICLES else word[0].lower(), name)
     )
 
 

@@ -3,8 +3,9 @@
 from typing import Any, Self, Unpack
 
 from brushwork import messages as m
-from brushwork.calls import Calls, Matches, PaintKeywords, SearchKeywords, Source, paint_request, search_request
+from brushwork.calls import Calls, Matches, PaintKeywords, SearchKeywords, paint_request, search_request
 from brushwork.progress import Listener
+from brushwork.reading import Source
 from brushwork.rpc.channel import AsyncChannel, Channel
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"

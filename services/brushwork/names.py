@@ -27,7 +27,10 @@ def display(slug: str) -> str:
 class Names:
     def __init__(self, names: Iterable[str], *, what: str) -> None:
         self._what = what
-        self._words = {name: words(name) for name in names if name}
+        distinct: dict[frozenset[str], str] = {}  # of two spellings, the first stands
+        for name in filter(None, names):
+            distinct.setdefault(frozenset(words(name)), name)
+        self._words = {name: words(name) for name in distinct.values()}
 
     def find(self, typed: str) -> str:
         """The one name that `typed` means. Otherwise NotFound, listing the nearest."""
@@ -35,7 +38,9 @@ class Names:
         holding = [name for name, parts in self._words.items() if wanted and wanted <= set(parts)]
         whole = [name for name in holding if wanted == set(self._words[name])]
         surname = [name for name in holding if self._words[name][-1] in wanted]
-        for candidates in (whole[:1], surname, holding):
+        # `Velazquez` is the painter, not `Workshop of Diego Velazquez`.
+        plainest = [name for name in surname if all(set(self._words[name]) <= set(self._words[o]) for o in surname)]
+        for candidates in (whole, plainest, holding):
             if len(candidates) == 1:
                 return candidates[0]
         typed = typed[:_LONGEST_NAME]

@@ -6,6 +6,7 @@ import brushwork
 import numpy as np
 import pytest
 import torch
+from brushwork.bench.device import compare
 from brushwork.models.export import config_text, export
 from brushwork.models.model import load_model
 from brushwork.models.painter import Painter
@@ -73,6 +74,10 @@ def test_export_adds_versions_and_keeps_the_old(model, imported, tmp_path):
     assert [export(each, tmp_path, cpu_bf16=False).name for each in (model, other, model)] == ["1", "2", "1"]
     with pytest.raises(brushwork.Incompatible, match="new repository"):
         export(load_model(imported), tmp_path, cpu_bf16=False)
+
+
+def test_the_device_check_finds_parity():
+    assert compare((96, 64), batch=2, rounds=1)["dB"] > 40
 
 
 def test_the_checked_in_configuration_is_current(model):

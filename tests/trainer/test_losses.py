@@ -70,7 +70,7 @@ def test_patch_losses_ignore_order_and_see_a_shift():
 
 def test_artefact_penalties_see_their_artefact_only():
     ramp = torch.linspace(-1, 1, 64).expand(1, 3, 64, 64)
-    spots = 0.3 * (torch.arange(64) / 2).sin()
+    spots = 0.3 * (torch.arange(64) / 4).sin()
     assert artefacts.blotches(ramp + spots, ramp) > 0.005 > artefacts.blotches(ramp + spots / 6, ramp) == 0
     stripes = 0.05 * (-1) ** torch.arange(64)
     for penalty in (artefacts.grid, artefacts.grain):

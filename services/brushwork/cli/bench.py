@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from brushwork.calls import read
 from brushwork.cli.common import Commands, add_backend, backend, command, print_table
+from brushwork.reading import read
 
 
 def _size(text: str) -> tuple[int, int]:

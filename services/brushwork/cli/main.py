@@ -40,4 +40,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def run() -> None:
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     sys.exit(main())

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from brushwork.calls import Calls, read
+from brushwork.calls import Calls
 from brushwork.cli.common import Commands, add_backend, backend, command, complain, print_json, printable
 from brushwork.errors import Error, InvalidInput, NotFound
 from brushwork.messages import Format, Options, Progress, Result, Style
+from brushwork.reading import read
 from brushwork.store import write_atomic
 from brushwork.works import picture_files
 

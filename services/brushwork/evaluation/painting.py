@@ -11,7 +11,7 @@ from typing import Any
 from PIL import Image, ImageOps
 from tqdm import tqdm
 
-from brushwork.calls import Calls, read
+from brushwork.calls import Calls
 from brushwork.catalogues import read_source
 from brushwork.errors import InvalidInput
 from brushwork.evaluation.accuracy import train_classifier
@@ -20,6 +20,7 @@ from brushwork.imaging.decode import decode
 from brushwork.imaging.encode import encode
 from brushwork.imaging.sheet import sheet
 from brushwork.peers import Peer
+from brushwork.reading import read
 from brushwork.store import fingerprint
 from brushwork.trainer.corpus import load, lot
 from brushwork.works import Work, picture_files

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from brushwork.calls import read
 from brushwork.catalogues import plain, read_source
 from brushwork.errors import InvalidInput
 from brushwork.imaging.decode import decode
 from brushwork.limits import LIMITS
 from brushwork.messages import SearchRequest
+from brushwork.reading import read
 from brushwork.retrieval.encoder import Encoder
 from brushwork.retrieval.search import Searcher
 from brushwork.works import work_at

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from brushwork.errors import InvalidInput
 from brushwork.models.asm import ChannelGates, SpatialGates, StrokeModule
 from brushwork.models.contours import Contours
+from brushwork.models.dabs import Dabs, Underpainting
 from brushwork.models.heads import CompactHead, PaperHead
 from brushwork.models.layers import Kind, Layer, Residual
 
@@ -90,13 +91,21 @@ class Generator(nn.Module):
         build = _compact if config.local else _paper
         encoder, blocks, decoder, self.head = build(config)
         self.encoder, self.blocks, self.decoder = map(nn.ModuleList, (encoder, blocks, decoder))
+        self.dabs = Dabs() if config.local else None
         self.contours = Contours(config.widths[1:]) if config.local else None
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def encode(self, image: Tensor, code: Tensor, origin: Tensor) -> list[Tensor]:
+    def underpaint(self, image: Tensor, origin: Tensor) -> Underpainting | None:
+        under: Underpainting | None = None
+        if self.dabs is not None:
+            under = self.dabs(image, origin)
+        return under
+
+    def encode(self, image: Tensor, code: Tensor, under: Underpainting | None) -> list[Tensor]:
         contours: list[Tensor] = []
         if self.contours is not None:
-            contours = self.contours(image, origin)
+            assert under is not None
+            contours = self.contours(under)
         features: list[Tensor] = []
         for layer in self.encoder:
             image = layer(image, code)
@@ -108,16 +117,17 @@ class Generator(nn.Module):
     def forward(self, image: Tensor, code: Tensor, origin: Tensor) -> Tensor:
         """Paint N x 3 x H x W pictures in [-1, 1], in the precision they come in.
 
-        `code` is N x code_size, or one row for all. `origin` is N x 2: where to read the noise.
+        `code` is N x code_size, or one row for all. `origin` is N x 2: where to read the sheets of dabs.
         """
-        skips = self.encode(image, code, origin)
+        under = self.underpaint(image, origin)
+        skips = self.encode(image, code, under)
         h = skips.pop()
         for block in self.blocks:
             h = block(h, code)
         decoded = [h]
         for stage in self.decoder:
             decoded.append(stage(decoded[-1], h, skips.pop(), code))
-        return self.head(decoded, image)
+        return self.head(decoded, under)
 
 
 _Parts = tuple[list[nn.Module], list[nn.Module], list[nn.Module], nn.Module]

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from brushwork.models.dabs import Underpainting
 from brushwork.models.resample import double, doubled_blocks, halve
 
 
@@ -15,29 +16,44 @@ class PaperHead(nn.Module):
         self.weight = nn.Parameter(torch.randn(3, width, 3, 3) / (5 * width**0.5))
         self.bias = nn.Parameter(torch.zeros(3))
 
-    def forward(self, decoded: list[Tensor], image: Tensor) -> Tensor:
+    def forward(self, decoded: list[Tensor], under: Underpainting | None) -> Tensor:
         y = decoded[-1]
         return F.conv2d(y, self.weight.to(y.dtype), self.bias.to(y.dtype), padding=1).tanh()
 
 
 class CompactHead(nn.Module):
-    """Adds paint to a blur of the photo from broad to fine, then pixel-sized detail.
+    """Builds the picture on a blur of the photo: broad paint, large dabs, small dabs, then detail.
 
-    No sharp pixel of the photo passes through, so every edge is a painted one. Texture losses
-    pull hardest on the finest patterns, so the coarse features write to the picture directly, or
-    broad strokes would not be learned. The detail starts at zero and moves slowly.
+    No sharp pixel of the photo passes through, so every edge is a painted one. Texture losses pull
+    hardest on the finest patterns, so the coarse features write to the picture directly, or broad
+    strokes would not be learned. The detail starts at zero and moves slowly.
     """
 
     def __init__(self, widths: Sequence[int]) -> None:
         super().__init__()
         self.broad, self.middle, self.fine = (nn.Parameter(torch.randn(3, w, 3, 3) * 0.05) for w in widths)
+        self.loading = nn.Parameter(torch.zeros(10, widths[1], 3, 3))  # of the brush, for each size of dab
         self.detail = nn.Parameter(torch.zeros(12, widths[2], 3, 3))
 
-    def forward(self, decoded: list[Tensor], image: Tensor) -> Tensor:
-        paint = halve(halve(halve(image))) + _marks(decoded[0], self.broad)
-        paint = double(paint) + _marks(decoded[1], self.middle)
-        marks = _marks(decoded[2], torch.cat([self.fine, self.detail * 0.3]))
-        return F.pixel_shuffle(doubled_blocks(double(paint) + marks[:, :3]) + marks[:, 3:], 2)
+    def forward(self, decoded: list[Tensor], under: Underpainting | None) -> Tensor:
+        assert under is not None
+        middle = _marks(decoded[1], torch.cat([self.middle, self.loading * 3]))
+        paint = double(halve(under.quarter) + _marks(decoded[0], self.broad)) + middle[:, :3]
+        # Dabs never vanish altogether: whatever the style, the result is painted.
+        gain, cover = _loading(middle[:, 3:8], 0.08, 0.0)
+        paint = double(paint + gain * under.large.tone + cover * under.large.change)
+        gain, cover = _loading(middle[:, 8:], 0.14, 0.5)
+        gain, cover = F.interpolate(gain, scale_factor=2.0), F.interpolate(cover, scale_factor=2.0)
+        fine = _marks(decoded[2], torch.cat([self.fine, self.detail * 0.3]))
+        paint = paint + fine[:, :3] + gain * under.small.tone + cover * under.small.change
+        return F.pixel_shuffle(doubled_blocks(paint) + fine[:, 3:], 2)
+
+
+def _loading(outputs: Tensor, least_gain: float, least_cover: float) -> tuple[Tensor, Tensor]:
+    """In what colour a coat's tones show, and how fully its dabs cover what is under them."""
+    grey, cover = (outputs[:, :2] * 2 - 1).sigmoid().chunk(2, 1)
+    tint = outputs[:, 2:] - outputs[:, 2:].sum(1, keepdim=True) / 3
+    return tint + (least_gain + grey), least_cover + (1 - least_cover) * cover
 
 
 def _marks(features: Tensor, weight: Tensor) -> Tensor:

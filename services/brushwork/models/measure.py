@@ -1,6 +1,7 @@
 """From a picture to its style signature."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -12,10 +13,12 @@ from torch import Tensor
 from brushwork import hardware
 from brushwork.errors import InvalidInput
 from brushwork.imaging import palette
-from brushwork.imaging.decode import Picture
 from brushwork.models.texture import TextureEncoder
 from brushwork.signature import Signature
 from brushwork.store import fingerprint
+
+if TYPE_CHECKING:
+    from brushwork.imaging.decode import Picture
 
 SIDE = 512  # a painting is measured at this short side, which sets the size of its strokes
 _MAX_ENLARGEMENT = 1.5  # beyond it a small scan would teach its blur
@@ -51,7 +54,7 @@ class Measurer:
         self.encoder.load_state_dict(load_file(weights))
         hardware.place(self.encoder)
 
-    def signature(self, picture: Picture) -> Signature:
+    def signature(self, picture: "Picture") -> Signature:
         samples = palette.sample(picture.rgb, picture.alpha)
         colours = palette.Colours.of(samples)
         with torch.no_grad(), hardware.autocast(self.device):

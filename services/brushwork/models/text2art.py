@@ -6,6 +6,7 @@ are frozen ResNet-50 features. Each side has one projection into a shared space.
 
 import json
 import math
+import os
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -33,6 +34,8 @@ Text = tuple[str, str]  # a comment and a title
 
 
 def _pretrained(name: str) -> tuple[ModuleType, Any]:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")  # it would list the unused classifier as a surprise
     try:
         import transformers
     except ImportError:

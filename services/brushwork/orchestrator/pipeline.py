@@ -3,6 +3,7 @@
 import asyncio
 import time
 from dataclasses import replace
+from functools import lru_cache
 
 from brushwork import __version__
 from brushwork import messages as m
@@ -24,6 +25,7 @@ class Pipeline:
         self._searches = Memo("search", cache, SEARCH.response)
         self._model = Recent(lambda: stylization.get_model(m.Empty()))
         self._gallery = Recent(lambda: retrieval.get_gallery(m.Empty()))
+        self._artists = Recent(lambda: retrieval.list_artists(m.Empty()))
         self.get_painting = retrieval.get_painting
         self.list_artists = retrieval.list_artists
         self.get_gallery = retrieval.get_gallery
@@ -88,8 +90,8 @@ class Pipeline:
             return m.StyleSource(painting=got.painting, weight=style.weight), None
         artist = ""
         if style.artist.strip():
-            listed = await self._retrieval.list_artists(m.Empty())
-            artist = Names([*model.artists, *(a.name for a in listed.artists)], what="artist").find(style.artist)
+            listed = await self._artists.get()
+            artist = _names((*model.artists, *(each.name for each in listed.artists))).find(style.artist)
             if artist in model.artists:
                 return m.StyleSource(artist=artist, weight=style.weight), None
         found = await self.search(m.SearchRequest(style.text, style.title, k=1, artist=artist))
@@ -102,3 +104,8 @@ class Pipeline:
             return source
         got = await self._retrieval.get_painting(m.GetPaintingRequest(source.painting.id))
         return source if got.is_swatch else replace(source, picture=got.picture)
+
+
+@lru_cache(maxsize=2)
+def _names(artists: tuple[str, ...]) -> Names:
+    return Names(artists, what="artist")

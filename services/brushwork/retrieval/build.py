@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from brushwork.calls import read
 from brushwork.catalogues import read_source
 from brushwork.errors import Incompatible, InvalidInput
 from brushwork.imaging.decode import Picture, decode, open_header
 from brushwork.imaging.encode import thumbnail
 from brushwork.models.measure import SIDE, Measurer
+from brushwork.reading import read
 from brushwork.retrieval import copies
 from brushwork.retrieval.encoder import DEFAULT, Encoder
 from brushwork.retrieval.gallery import FORMAT, Encoded, Encoders, Gallery, write_gallery

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from brushwork.signature import Floats
 
 _CHUNK = 50_000
-_PROBED_SHARE = 0.25  # texts lie far from all pictures, so their best matches spread over many lists
+_PROBED_SHARE = 0.04
+_MIN_PROBES = 64
 _open: dict[str, tuple[Any, Any]] = {}
 
 
@@ -18,10 +19,11 @@ def build(vectors_path: str, index_path: str) -> None:
     """Inverted lists of 4-bit product codes. They only shortlist: the stored vectors decide the order."""
     vectors = np.load(vectors_path, mmap_mode="r")
     count, size = vectors.shape
-    lists = 2 ** round(math.log2(math.sqrt(count) / 2))
+    lists = 2 ** round(math.log2(math.sqrt(count) * 1.5))
     # The rotation spreads the few large dimensions over all codes, and keeps inner products.
     index = faiss.index_factory(size, f"RR{size},IVF{lists},PQ{size // 2}x4fsr", faiss.METRIC_INNER_PRODUCT)
-    index.train(vectors[:: count // _CHUNK + 1].astype(np.float32))
+    faiss.extract_index_ivf(index).cp.min_points_per_centroid = 1  # only silences a warning
+    index.train(vectors[:: max(count // (40 * lists), 1)].astype(np.float32))
     for start in range(0, count, _CHUNK):
         index.add(vectors[start : start + _CHUNK].astype(np.float32))
     faiss.write_index(index, index_path)
@@ -59,7 +61,9 @@ def search(name: str, query: Floats, k: int, allowed: NDArray[np.bool_] | None) 
         selector = None if bits is None else faiss.IDSelectorBitmap(bits)
         if lists := faiss.try_extract_index_ivf(index):
             share = _PROBED_SHARE if allowed is None else 1
-            parameters = faiss.SearchParametersIVF(sel=selector, nprobe=math.ceil(lists.nlist * share))
+            parameters = faiss.SearchParametersIVF(
+                sel=selector, nprobe=max(math.ceil(lists.nlist * share), _MIN_PROBES)
+            )
         else:
             parameters = faiss.SearchParameters(sel=selector)
         rows = index.search(query[None], k, params=parameters)[1][0]

@@ -26,7 +26,6 @@ _DATABASE, _VECTORS, _COLUMNS, _INDEX = "paintings.sqlite", "vectors.npy", "colu
 
 # `row` is the painting's place in every array. Blobs have their own table, so that facts stay dense.
 _SCHEMA = """
-PRAGMA page_size = 1024;
 PRAGMA journal_mode = OFF;
 CREATE TABLE paintings (
     row INTEGER PRIMARY KEY, id TEXT UNIQUE, title TEXT, artist TEXT, year INTEGER, movement TEXT, description TEXT,
@@ -66,6 +65,8 @@ def write_gallery(folder: Path, entries: Iterable[tuple[Work, Encoded]], count: 
         codes: dict[str, dict[str, int]] = {"artist": {"": 0}, "movement": {"": 0}}
         columns = {name: np.empty(count, np.int32) for name in (*codes, "year", "titled")}
         with closing(sqlite3.connect(paths[_DATABASE])) as database, paths[_VECTORS].open("wb") as array:
+            # Small pages waste less on each signature, and large ones are quicker to search.
+            database.execute(f"PRAGMA page_size = {1024 if count <= vectors.EXACT_UP_TO else 4096}")
             database.executescript(_SCHEMA)
             for row, (work, encoded) in enumerate(entries):
                 if row == 0:
@@ -110,6 +111,7 @@ class Gallery:
             self.encoders = Encoders(**stored.manifest["encoders"])
             address = f"{stored.path(_DATABASE).resolve().as_uri()}?immutable=1&mode=ro"
             self._database = sqlite3.connect(address, uri=True, check_same_thread=False)
+            self._database.execute("PRAGMA cache_size = -100000")  # KiB
             self._lock = threading.Lock()
             self.columns: dict[str, NDArray[np.int32]] = load_file(stored.path(_COLUMNS))
             self.names = {

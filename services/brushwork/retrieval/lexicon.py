@@ -16,7 +16,7 @@ from brushwork.names import PARTICLES, words
 from brushwork.retrieval.gallery import Gallery
 
 _SHORT_QUERY = 14  # words; longer texts are not typed by hand, so their spelling is left alone
-_POSTINGS = 400  # titles looked at for one query
+_POSTINGS = 250  # titles looked at for one query
 _MAX_TERMS = 64
 _QUALIFIERS = frozenset("after attributed circle follower imitator manner school style workshop".split())
 _GENERATIONS = frozenset("elder younger i ii iii jr sr".split())
@@ -103,23 +103,25 @@ class Lexicon:
         rare = [term for term in terms[:_MAX_TERMS] if (budget := budget - self._in_titles[term]) >= 0]
         searches = [" OR ".join(_quoted(rare))] if rare else []
         if len(query) <= _SHORT_QUERY and len(rare) < len(terms):  # a title made of common words
-            searches.append(" AND ".join(_quoted([term for term in terms if term not in named] or terms)))
+            telling = [term for term in terms if term not in named and term not in PARTICLES]
+            searches += [" AND ".join(_quoted(telling[:3]))] if telling else []
         for search in searches:
             sql = "SELECT rowid FROM words WHERE words MATCH ? LIMIT ?"
             rows.update(row for (row,) in self._gallery.query(sql, f"title: ({search})", _POSTINGS))
         asked, phrase = set(query), f" {' '.join(query)} "
-        spent = set(named)
-        asked_weight = sum(map(self._weight, asked - spent)) or 1.0
+        unspent = asked - set(named)
+        asked_weight = sum(map(self._weight, unspent))
         evidence = {}
         for row, title in self._gallery.title_words(sorted(rows)).items():
             own = set(title.split())
-            if shared := sum(map(self._weight, own & asked - spent)):
+            if common := own & unspent:
+                shared = sum(map(self._weight, common))
                 of_title = sum(map(self._weight, own & asked)) / sum(map(self._weight, own))
                 of_query = shared / asked_weight
                 in_order = len(own) > 1 and f" {title} " in phrase
-                evidence[row] = shared * of_title**1.5 * (0.35 + 0.3 * in_order) + 7 * of_query**3 * (
-                    0.4 + 0.6 * of_title**2
-                )
+                quoted = shared * of_title**1.5 * (0.35 + 0.3 * in_order)  # the text holds the title
+                asked_for = 7 * of_query**3 * (0.4 + 0.6 * of_title**2)  # the text is little else
+                evidence[row] = quoted + asked_for
         return evidence
 
     def descriptions(self, query: Sequence[str]) -> dict[int, float]:

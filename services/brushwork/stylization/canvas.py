@@ -15,7 +15,7 @@ _MARGIN = 16  # mirrored, then cut off, so the edge of the picture is not an edg
 _MIN_SIDE = 32
 _WHOLE_PIXELS = 2_400_000
 _TILE = 1280
-_HALO = 104  # more than the compact generator can see, so tiles agree
+_HALO = 144  # more than the compact generator can see, so tiles agree
 Box = tuple[slice, slice]
 
 

@@ -14,7 +14,7 @@ from brushwork.imaging.decode import Picture, decode, open_header
 from brushwork.imaging.encode import choose_format, encode, thumbnail
 from brushwork.limits import LIMITS
 from brushwork.metrics import Stopwatch
-from brushwork.models.contours import NOISE_PERIOD
+from brushwork.models.dabs import ORIGIN_CELL, ORIGINS
 from brushwork.models.model import Model
 from brushwork.signature import Floats
 from brushwork.store import fingerprint
@@ -118,11 +118,13 @@ class Stylizer:
         return _Job(options, photo, mask, format, canvas, palette.sample(photo.rgb, photo.alpha))
 
     async def _generate(self, job: _Job, brush: Brush, colour_map: Floats) -> Pixels:
-        origin = np.random.RandomState(job.options.seed).randint(NOISE_PERIOD, size=2).astype(np.int64)
+        origin = np.random.RandomState(job.options.seed).randint(ORIGINS, size=2).astype(np.int64)
         whole = Tile(job.canvas.padded, brush.code, colour_map, origin)
         painted = np.empty_like(whole.pixels)
         for box, kept, place in job.canvas.tiles():
-            tile = replace(whole, pixels=whole.pixels[box], origin=origin + np.array([box[0].start, box[1].start]) // 2)
+            tile = replace(
+                whole, pixels=whole.pixels[box], origin=origin + np.array([box[0].start, box[1].start]) // ORIGIN_CELL
+            )
             painted[place] = (await self._engine.paint(tile))[kept]
         return painted
 

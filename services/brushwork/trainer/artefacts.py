@@ -29,15 +29,15 @@ def washout(result: Tensor, canvas: Tensor) -> Tensor:
 
 
 def blotches(result: Tensor, canvas: Tensor) -> Tensor:
-    """Strong marks of 4 to 30 pixels where the canvas is plain. Gentle strokes there are free.
+    """Strong marks of 8 to 40 pixels where the canvas is plain. Gentle strokes there are free.
 
     Otherwise a painting's boldest patches all land in the sky, where they disturb the content least.
     """
 
     def marks(image: Tensor) -> Tensor:
-        cells = F.avg_pool2d(image, 4).contiguous()
-        return cells - F.avg_pool2d(cells, 7, 1, 3, count_include_pad=False)
+        cells = F.avg_pool2d(image, _PERIOD).contiguous()
+        return cells - F.avg_pool2d(cells, 5, 1, 2, count_include_pad=False)
 
     given = marks(canvas)
-    plain = (-F.avg_pool2d(given.abs().mean(1, keepdim=True), 3, 1, 1) / 0.04).exp()
-    return (plain * ((marks(result) - given).abs() - 0.05).relu().square()).mean((1, 2, 3))
+    plain = (-F.avg_pool2d(given.abs().mean(1, keepdim=True), 3, 1, 1) / 0.05).exp()
+    return (plain * ((marks(result) - given).abs() - 0.06).relu().square()).mean((1, 2, 3))

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from brushwork.imaging import palette
 from brushwork.imaging.palette import Colours
-from brushwork.models.contours import NOISE_PERIOD
+from brushwork.models.dabs import ORIGINS
 from brushwork.models.measure import standard_size, to_tensor
 from brushwork.models.model import Model
 from brushwork.models.painter import recolour
@@ -86,7 +86,7 @@ class Batches:
         paths = [self._photos[i] for i in random.integers(len(self._photos), size=phase.batch)]
         crops = [crop(load(path), phase.crop, 2 ** random.uniform(-0.6, 1), random) for path in paths]
         photos = stack(crops).to(self._device)
-        origins = torch.from_numpy(random.integers(NOISE_PERIOD, size=(phase.batch, 2))).to(self._device)
+        origins = torch.from_numpy(random.integers(ORIGINS, size=(phase.batch, 2))).to(self._device)
         batch = Batch(photos, photos, origins, (int(random.integers(256)), int(random.integers(256))), random)
         if kind < phase.artists and self._portfolios:
             batch = self._after_artists(batch, phase, random)

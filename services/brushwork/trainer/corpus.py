@@ -1,5 +1,6 @@
 """The pictures of a training run: checked once, measured once, and decoded on demand."""
 
+import logging
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -16,12 +17,12 @@ from torch import Tensor
 from tqdm import tqdm
 
 from brushwork import hardware
-from brushwork.calls import read
 from brushwork.catalogues import read_source
 from brushwork.errors import InvalidInput
 from brushwork.imaging.decode import decode
 from brushwork.models.measure import Measurer, standard_size, to_tensor
 from brushwork.models.texture import LEVEL_LAYERS, levels
+from brushwork.reading import read
 from brushwork.signature import Signature
 from brushwork.store import fingerprint, write_atomic
 from brushwork.trainer.patch_losses import sample_patches
@@ -52,7 +53,7 @@ def lot(digest: str) -> float:
 
 @cached(LRUCache(_DECODED_BYTES, getsizeof=lambda image: image.width * image.height * 4))
 def load(path: Path) -> Image.Image:
-    image = decode(read(path, "picture"), at_least=_LARGEST_SIDE).rgb
+    image = decode(read(path, "picture"), f"picture {path}", at_least=_LARGEST_SIDE).rgb
     shrink = min(_LARGEST_SIDE / min(image.size), 1)
     return image.resize((round(image.width * shrink), round(image.height * shrink)), Image.Resampling.LANCZOS)
 
@@ -116,3 +117,8 @@ class PatchStore:
 def portfolios(paintings: Sequence[Painting], *, at_least: int) -> dict[str, list[Painting]]:
     counts = Counter(painting.artist for painting in paintings if painting.artist)
     return {name: [p for p in paintings if p.artist == name] for name in sorted(counts) if counts[name] >= at_least}
+
+
+def warn_of(skipped: Sequence[str]) -> None:
+    if skipped:
+        logging.getLogger(__name__).warning("skipped %d unusable pictures:\n%s", len(skipped), "\n".join(skipped[:50]))

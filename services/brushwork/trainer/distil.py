@@ -12,13 +12,13 @@ from tqdm import trange
 
 from brushwork import hardware
 from brushwork.errors import Internal, InvalidInput
+from brushwork.models.model import load_measurer
 from brushwork.models.texture import TAPS, TextureEncoder, gram
 from brushwork.models.vgg import Vgg
 from brushwork.store import write_atomic
 from brushwork.trainer.batches import crop, stack
-from brushwork.trainer.corpus import load
+from brushwork.trainer.corpus import Survey, load, warn_of
 from brushwork.trainer.optim import Optimiser
-from brushwork.works import picture_files
 
 _STEPS, _BATCH, _SIDE, _RATE = 6000, 12, 64, 6e-3
 # VGG pads and the encoder does not. Started this many pixels in, it is this many cells in at every layer.
@@ -27,7 +27,9 @@ _PIXELS_IN, _CELLS_IN = 2, 3
 
 def distil(folders: Sequence[Path], vgg: Path, out: Path, *, steps: int | None = None) -> Path:
     steps = steps or _STEPS
-    paths = [path for folder in folders for path in picture_files(folder)]
+    survey = Survey(out / "training/measured.sqlite", load_measurer())
+    paths = survey.photos(folders)
+    warn_of(survey.skipped)
     if not paths:
         raise InvalidInput("no pictures were found: give --photos and --paintings")
     torch.manual_seed(0)

@@ -41,7 +41,8 @@ class _Painting(nn.Module):
         with hardware.autocast(device):
             result = model.generator(batch.canvases, code, batch.origins).float()
             pair = (batch.canvases, result) if style_aware else ()
-            return result, [model.generator.encode(image, code, batch.origins)[-1] for image in pair]
+            encode, underpaint = model.generator.encode, model.generator.underpaint
+            return result, [encode(image, code, underpaint(image.detach(), batch.origins))[-1] for image in pair]
 
 
 def _shared(module: nn.Module) -> nn.Module:

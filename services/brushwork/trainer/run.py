@@ -1,7 +1,6 @@
 """A training run, from folders of pictures to a model folder. Started again, it resumes."""
 
 import copy
-import logging
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -21,12 +20,11 @@ from brushwork.signature import Signature, typical
 from brushwork.store import fingerprint, write_atomic
 from brushwork.trainer.batches import Batches
 from brushwork.trainer.checkpoint import load_checkpoint, save_checkpoint
-from brushwork.trainer.corpus import Painting, PatchStore, Survey, lot, portfolios
+from brushwork.trainer.corpus import Painting, PatchStore, Survey, lot, portfolios, warn_of
 from brushwork.trainer.objective import Objective
 from brushwork.trainer.recipes import Recipe
 from brushwork.trainer.report import Report
 
-log = logging.getLogger(__name__)
 _FIT_PAINTINGS = 4000
 
 
@@ -121,8 +119,8 @@ def _survey(job: Job, survey: Survey, rank: int) -> tuple[list[Path], list[Paint
     photos = survey.photos(job.photos)
     paintings = [p for p in survey.paintings(job.paintings, artist=job.artist) if lot(p.digest) >= job.recipe.holdout]
     paintings += survey.paintings(job.featured, featured=True, artist=job.artist)
-    if survey.skipped and rank == 0:
-        log.warning("skipped %d unusable pictures:\n%s", len(survey.skipped), "\n".join(survey.skipped[:50]))
+    if rank == 0:
+        warn_of(survey.skipped)
     if not photos or not paintings:
         raise InvalidInput(f"found {len(photos)} usable photos and {len(paintings)} usable paintings; both are needed")
     return photos, paintings

@@ -1,6 +1,5 @@
 """Fitting the Text2Art retrieval model to paintings with titles and comments."""
 
-import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,15 +8,15 @@ from pydantic import Field
 from torch import Tensor, nn
 from tqdm import tqdm, trange
 
-from brushwork.calls import read
 from brushwork.catalogues import read_source
 from brushwork.errors import InvalidInput
 from brushwork.imaging.decode import decode
 from brushwork.models.text2art import Features, Projection, TfIdf, cosine_margin_loss, save_text2art
+from brushwork.reading import read
+from brushwork.trainer.corpus import warn_of
 from brushwork.trainer.recipes import Count, Settings, Share, Weight
 from brushwork.works import Work
 
-log = logging.getLogger(__name__)
 _CHUNK = 16
 
 
@@ -76,8 +75,7 @@ def _features(features: Features, works: list[Work]) -> tuple[Tensor, Tensor]:
         if usable:
             texts.append(features.of_texts([(w.description or w.title, w.title) for w, _ in usable]).half())
             images.append(features.of_images([image for _, image in usable]))
-    if skipped:
-        log.warning("skipped %d unusable pictures:\n%s", len(skipped), "\n".join(skipped[:50]))
+    warn_of(skipped)
     if sum(map(len, images)) < 2:
         raise InvalidInput("at least two paintings with a title or a description are needed")
     return torch.cat(texts), torch.cat(images)

@@ -1,0 +1,130 @@
+"""Brush dabs that follow the photo's forms, for the compact generator to paint with.
+
+A small network cannot invent long strokes that turn with a contour; it settles for cross-hatching.
+So dabs are laid in closed form, and the network decides for each style and place how much of them
+shows. There is one sheet of overlapping dabs for each of eight directions. Each pixel takes the
+sheet that runs along the photo's edges there, or along a slow swirl where the photo has none.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from brushwork.models.resample import halve
+
+ORIGIN_CELL = 8  # an origin counts cells of this many pixels
+ORIGINS = 384  # after which the sheets and the swirl repeat together
+_DIRECTIONS = 8
+_SHEET = 192  # the period of a sheet, in cells
+_HALF_LENGTH, _HALF_WIDTH = 7.5, 1.35  # of a dab, in cells
+_COVERAGE = 2.2
+_SWIRL = 128  # the period of the swirl, in cells of 8 x 8 pixels
+_SWIRL_STRENGTH = 2e-4  # edges with less squared gradient than this give way to the swirl
+
+
+class Coat(NamedTuple):
+    """Dabs of one size."""
+
+    change: Tensor  # N x 3: what it does to the picture to fill each dab with the colour at its centre
+    tone: Tensor  # N x 1: each dab's own lightness, around zero
+
+
+class Underpainting(NamedTuple):
+    half: Tensor  # the picture at 1/2 scale
+    quarter: Tensor
+    small: Coat  # at 1/2 scale
+    large: Coat  # at 1/4 scale
+
+
+def _sheets() -> Tensor:
+    """3 x directions x period x period: the top dab's height, its tone, and the way along it to its centre."""
+    random = np.random.RandomState(1)
+    sheets = np.zeros((3, _DIRECTIONS, _SHEET, _SHEET), np.float32)
+    down, across = np.mgrid[-9:10, -9:10].reshape(2, -1)
+    for k in range(_DIRECTIONS):
+        cos, sin = np.cos(np.pi * k / _DIRECTIONS), np.sin(np.pi * k / _DIRECTIONS)
+        along, side = across * cos + down * sin, down * cos - across * sin
+        reach = (along / _HALF_LENGTH) ** 2 + (side / _HALF_WIDTH) ** 2
+        inside = reach < 1
+        count = round(_COVERAGE * _SHEET**2 / inside.sum())
+        rows, columns = random.randint(_SHEET, size=(2, count, 1))
+        cells = ((rows + down[inside]) % _SHEET, (columns + across[inside]) % _SHEET)
+        # Later dabs overwrite earlier ones, and so are the higher.
+        sheets[0, k][cells] = np.linspace(0, 1, count)[:, None] ** 2
+        sheets[1, k][cells] = random.standard_normal((count, 1)) * (1 - reach[inside] / 2)
+        sheets[2, k][cells] = -along[inside]
+    return torch.from_numpy(sheets)
+
+
+def _swirl() -> Tensor:
+    """2 x period x period: the gradient of a smooth random landscape, whose contours are the swirls."""
+    frequency = np.hypot(np.fft.fftfreq(_SWIRL)[:, None], np.fft.rfftfreq(_SWIRL))
+    white = np.fft.rfft2(np.random.RandomState(2).standard_normal((_SWIRL, _SWIRL)))
+    land = np.fft.irfft2(white * np.exp(-(((frequency - 0.02) / 0.012) ** 2)))
+    dx, dy = (np.roll(land, -1, axis) - np.roll(land, 1, axis) for axis in (1, 0))
+    return torch.from_numpy(np.stack([dx * dx - dy * dy, 2 * dx * dy]) / (dx * dx + dy * dy) * _SWIRL_STRENGTH).float()
+
+
+def _window(field: Tensor, origin: Tensor, height: int, width: int) -> Tensor:
+    """N x ... x height x width of a periodic field, from each of N origins."""
+    period = field.shape[-1]
+    rows = (origin[:, :1] + torch.arange(height, device=field.device)) % period
+    parts: list[Tensor] = []
+    for i in range(origin.shape[0]):
+        band = field.roll(-int(origin[i, 1]), -1).index_select(-2, rows[i])
+        parts.append(torch.cat([band] * (width // period) + [band[..., : width % period]], -1))
+    return parts[0][None] if len(parts) == 1 else torch.stack(parts)
+
+
+class Dabs(nn.Module):
+    sheets: Tensor
+    swirl: Tensor
+    angles: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("sheets", _sheets(), persistent=False)
+        self.register_buffer("swirl", _swirl(), persistent=False)
+        self.register_buffer("angles", torch.arange(_DIRECTIONS) * torch.pi / _DIRECTIONS, persistent=False)
+
+    def forward(self, image: Tensor, origin: Tensor) -> Underpainting:
+        half = halve(image)
+        quarter = halve(half)
+        flow = F.interpolate(self._flow(quarter, origin), scale_factor=2.0, mode="bilinear")
+        finer = F.interpolate(flow, scale_factor=2.0, mode="nearest")
+        return Underpainting(
+            half, quarter, self._lay(half, finer, origin * 4), self._lay(quarter, flow, origin * 2 + 77)
+        )
+
+    def _flow(self, quarter: Tensor, origin: Tensor) -> Tensor:
+        """At 1/8 scale, the structure tensor as a unit vector at twice the gradient's angle."""
+        grey = F.pad(quarter.float().contiguous().mean(1, keepdim=True), [1] * 4, "replicate")
+        across, down = grey[:, :, :, 2:] - grey[:, :, :, :-2], grey[:, :, 2:] - grey[:, :, :-2]
+        dx = (across[:, :, :-2] + 2 * across[:, :, 1:-1] + across[:, :, 2:]) / 8
+        dy = (down[:, :, :, :-2] + 2 * down[:, :, :, 1:-1] + down[:, :, :, 2:]) / 8
+        # Damped, so that a strong edge does not rule its whole neighbourhood.
+        tensor = torch.cat([dx * dx - dy * dy, 2 * dx * dy], 1) / (1 + (dx * dx + dy * dy) * 400)
+        tensor = F.avg_pool2d(F.avg_pool2d(F.avg_pool2d(tensor, 2), 3, 1, 1), 3, 1, 1)
+        tensor = tensor + _window(self.swirl, origin, tensor.shape[2], tensor.shape[3])
+        return tensor * (tensor.square().sum(1, keepdim=True) + 1e-8).rsqrt()
+
+    def _lay(self, image: Tensor, flow: Tensor, origin: Tensor) -> Coat:
+        count, _, height, width = image.shape
+        heights, tones, ways = _window(self.sheets, origin, height, width).flatten(3).unbind(1)
+        angles = self.angles[:, None]
+        # Soft, so that rounding cannot flip a pixel from one dab to another. Dabs run across the gradient.
+        shares = torch.addcmul(heights * 10, flow.flatten(2)[:, :1], -22 * (2 * angles).cos())
+        shares = shares.addcmul_(flow.flatten(2)[:, 1:], -22 * (2 * angles).sin()).exp_()
+        total = shares.sum(1, keepdim=True)
+        tone = ((shares * tones).sum(1, keepdim=True) / total).view(count, 1, height, width)
+        way = (torch.cat([angles.cos(), angles.sin()], 1).T @ (shares * ways) / total).view(count, 2, height, width)
+        x = (way[:, 0] + (torch.arange(width, device=image.device) + 0.5)) * (2 / width) - 1
+        y = (way[:, 1] + (torch.arange(height, device=image.device) + 0.5)[:, None]) * (2 / height) - 1
+        planes = image.float().contiguous()
+        centres = F.grid_sample(planes, torch.stack([x, y], 3), padding_mode="border", align_corners=False)
+        change = centres - planes
+        change = change / (1 + change.square().sum(1, keepdim=True) * 2)  # a dab does not cover an eye
+        return Coat(change.to(image.dtype, memory_format=torch.channels_last), (tone / 4).to(image.dtype))
