@@ -4,6 +4,8 @@ A small network cannot invent long strokes that turn with a contour; it settles 
 So dabs are laid in closed form, and the network decides for each style and place how much of them
 shows. There is one sheet of overlapping dabs for each of eight directions. Each pixel takes the
 sheet that runs along the photo's edges there, or along a slow swirl where the photo has none.
+
+Stored models were trained on exactly these dabs, so every number here is part of the model format.
 """
 
 from typing import NamedTuple

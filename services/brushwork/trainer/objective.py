@@ -1,6 +1,7 @@
 """One training step: the discriminator's updates, then the generator's."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -12,6 +13,7 @@ from brushwork.errors import Internal
 from brushwork.models import perceptual, texture
 from brushwork.models.discriminator import Discriminator
 from brushwork.models.model import Model
+from brushwork.models.resample import double
 from brushwork.trainer import artefacts, asma_losses, patch_losses
 from brushwork.trainer.batches import Batch, Batches
 from brushwork.trainer.optim import Optimiser
@@ -86,7 +88,7 @@ class Objective:
                     fake = getattr(self._paint, "module", self._paint)(other, False)[0]
                 self._train_critic(other, fake, step)
             losses["discriminator"] = self._train_critic(batch, result.detach(), step)
-        terms = self._terms(phase, batch, window(result), window)
+        terms = self._terms(phase, self._dabbed(batch, phase.dabs), window(result), window)
         if encoded:
             terms["style_aware"] = asma_losses.content_loss(*encoded)
         total = torch.stack([value * getattr(phase, name, 1.0) for name, value in terms.items()]).sum()
@@ -96,6 +98,17 @@ class Objective:
         _clip(self._trained, self._recipe.clip, total, step)
         self._optimiser.step(rate)
         return losses | {name: value.item() for name, value in terms.items()}
+
+    @torch.no_grad()
+    def _dabbed(self, batch: Batch, tone: float) -> Batch:
+        """What the result should stay close to. Against the bare photo, the generator learns to erase its dabs."""
+        with hardware.autocast(self._device):
+            under = self._model.generator.underpaint(batch.canvases, batch.origins) if tone else None
+        if under is None:
+            return batch
+        large = double(under.large.tone.expand(-1, 3, -1, -1) * tone)
+        marks = double(under.small.change * 0.8 + under.small.tone * tone + large).float()
+        return replace(batch, photos=batch.photos + marks, canvases=batch.canvases + marks)
 
     def _window(self, batch: Batch) -> Callable[[Tensor], Tensor]:
         """A random shift stops the generator from tuning patterns to the grid of the networks that judge it."""

@@ -37,6 +37,7 @@ class Phase(Settings):
     nearest: Weight = 0
     gram: Weight = 0
     content: Weight = 0
+    dabs: Weight = 0  # how strongly dabs show in the photo that results are compared with
     # Penalties on artefacts.
     grain: Weight = 0
     grid: Weight = 0
@@ -114,13 +115,15 @@ def _asma_gan(preset: str, *, rate: float, style_aware: float, transform: float)
 
 
 def _compact(steps: int, rate: tuple[float, float], **changes: Any) -> Phase:
-    usual: dict[str, Any] = {"crop": 240, "batch": 2, "sliced": 2, "nearest": 1, "content": 0.45, "grain": 0.7}
+    losses = {"sliced": 2, "nearest": 1.5, "content": 0.45, "dabs": 0.45}
+    penalties = {"grain": 1.5, "grid": 2, "washout": 0.6, "blotches": 12}
+    usual: dict[str, Any] = {"crop": 240, "batch": 2, "artists": 0.15, "featured": 0.3, **losses, **penalties}
     return Phase(steps=steps, rate=rate, **usual | changes)
 
 
 _COMPACT = Recipe(
     generator=generator.PRESETS["compact"],
-    phases=(_compact(40_000, (2e-3, 2e-3), artists=0.1, featured=0.3),),
+    phases=(_compact(3632, (2.5e-3, 2.5e-3), content=0.35, dabs=0, blotches=20), _compact(4868, (2.3e-3, 0))),
     optimiser="muon",
     warmup=100,
     clip=1,
@@ -136,7 +139,7 @@ PRESETS = {
     "compact": _COMPACT,
     "artist": Recipe(
         generator=generator.PRESETS["compact"],
-        phases=(_compact(400, (0.03, 0), artists=1),),
+        phases=(_compact(400, (0.03, 0), artists=1, featured=0),),
         average=0.9,
         only_new_artists=True,
     ),
