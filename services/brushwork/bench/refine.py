@@ -29,7 +29,7 @@ def bench_refine(photo: Image.Image, *, size: tuple[int, int]) -> list[dict[str,
     goal = -np.inf
     for name, recipe in (
         ("the paper's recipe", paper),
-        ("our schedule, to that loss", replace(RECIPES["default"], loss=paper.loss)),
+        ("our schedule, to that loss", replace(RECIPES["default"], loss=paper.loss, kept=0)),
     ):
         start = time.perf_counter() - (generated.timings["total"] / 1000 if recipe.from_generator else 0)
         descent = Refiner(model.measurer, recipe=recipe).begin(

@@ -16,7 +16,7 @@ def relative_loss(image: Tensor, seen: Seen, wanted: Seen) -> Tensor:
     """The default. Each term is a ratio, so one set of weights suits any network, painting and size."""
     style = torch.stack([perceptual.gram_distance(*pair).sum() for pair in zip(seen.grams, wanted.grams, strict=True)])
     content = 1 - perceptual.content_similarity(seen.content, wanted.content)
-    return (style.sum() / 4 + 0.7 * content + 0.1 * perceptual.roughness(image) + perceptual.overshoot(image)).sum()
+    return (style.sum() / 4 + 0.7 * content + 0.4 * perceptual.roughness(image) + perceptual.overshoot(image)).sum()
 
 
 def table_6_loss(image: Tensor, seen: Seen, wanted: Seen) -> Tensor:

@@ -29,6 +29,7 @@ class Recipe:
     scales: int  # the change is a sum of this many pictures, each half the size of the last
     betas: tuple[float, float]
     from_generator: bool  # else from the photo
+    kept: float = 0  # the start's share in the content to keep; against the bare photo, a sky loses its strokes
 
 
 def falling(steps: int, first: float, last: float) -> tuple[float, ...]:
@@ -36,7 +37,9 @@ def falling(steps: int, first: float, last: float) -> tuple[float, ...]:
 
 
 RECIPES = {
-    "default": Recipe(relative_loss, falling(24, 0.025, 0.012) + falling(32, 0.025, 0.003), 24, 4, (0.75, 0.95), True),
+    "default": Recipe(
+        relative_loss, falling(24, 0.025, 0.012) + falling(32, 0.025, 0.003), 24, 4, (0.75, 0.95), True, 0.45
+    ),
     # Rates of 3, then 0.1 after step 180. The paper gives no unit and no end: here 8-bit levels and 200 steps.
     "paper": Recipe(table_6_loss, (3 / 127.5,) * 180 + (0.1 / 127.5,) * 20, 0, 1, (0.9, 0.999), False),
 }
@@ -53,7 +56,7 @@ class Descent:
         self._wanted = {}
         with torch.no_grad(), hardware.autocast(photo.device):
             for coarse in {False, recipe.coarse_steps > 0}:
-                content = features.see(F.avg_pool2d(photo, 1 + coarse), coarse=coarse).content
+                content = features.see(F.avg_pool2d(photo.lerp(start, recipe.kept), 1 + coarse), coarse=coarse).content
                 self._wanted[coarse] = Seen(features.style(brush, coarse=coarse), content)
         self._changes = [torch.zeros_like(F.avg_pool2d(start, 2**i)).requires_grad_() for i in range(recipe.scales)]
         self._optimiser = torch.optim.Adam(self._changes, betas=recipe.betas, eps=1e-12, fused=True)
