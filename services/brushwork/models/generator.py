@@ -110,7 +110,7 @@ class Generator(nn.Module):
         for layer in self.encoder:
             image = layer(image, code)
             if len(contours) > 0:
-                image = image + contours.pop(0)
+                image = image + contours.pop(0) if torch.is_grad_enabled() else image.add_(contours.pop(0))
             features.append(image)
         return features
 

@@ -46,7 +46,7 @@ class CompactHead(nn.Module):
         gain, cover = F.interpolate(gain, scale_factor=2.0), F.interpolate(cover, scale_factor=2.0)
         fine = _marks(decoded[2], torch.cat([self.fine, self.detail * 0.3]))
         paint = paint + fine[:, :3] + gain * under.small.tone + cover * under.small.change
-        return F.pixel_shuffle(doubled_blocks(paint) + fine[:, 3:], 2)
+        return F.pixel_shuffle(doubled_blocks(paint).add_(fine[:, 3:]), 2)
 
 
 def _loading(outputs: Tensor, least_gain: float, least_cover: float) -> tuple[Tensor, Tensor]:
