@@ -27,10 +27,14 @@ def display(slug: str) -> str:
 class Names:
     def __init__(self, names: Iterable[str], *, what: str) -> None:
         self._what = what
-        distinct: dict[frozenset[str], str] = {}  # of two spellings, the first stands
+        self._spellings: dict[frozenset[str], list[str]] = {}
         for name in filter(None, names):
-            distinct.setdefault(frozenset(words(name)), name)
-        self._words = {name: words(name) for name in distinct.values()}
+            self._spellings.setdefault(frozenset(words(name)), []).append(name)
+        self._words = {first: words(first) for first, *_ in self._spellings.values()}
+
+    def spellings(self, typed: str) -> list[str]:
+        """Every way in which the name that `typed` means is written. `find` gives the first."""
+        return self._spellings[frozenset(words(self.find(typed)))]
 
     def find(self, typed: str) -> str:
         """The one name that `typed` means. Otherwise NotFound, listing the nearest."""

@@ -93,6 +93,15 @@ def test_a_running_service_follows_a_rebuild_without_a_failure(builder, tmp_path
     rebuild.join()
 
 
+def test_an_artist_filter_covers_every_spelling_that_collections_use(tmp_path):
+    encoded = Encoded("", 0, 0, np.ones(4, "<f2").tobytes(), b"", b"")
+    artists = ["Paul Cézanne", "Paul Klee", "Paul Cezanne"]
+    entries = [(Work(Path(), str(i), artist=artist), encoded) for i, artist in enumerate(artists)]
+    write_gallery(tmp_path, entries, len(entries), Encoders(DEFAULT, "other", "other"))
+    with brushwork.Studio(gallery=tmp_path) as studio:
+        assert {match.id for match in studio.search(artist="cezanne")} == {"0", "2"}
+
+
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
     folder, random = tmp_path_factory.mktemp("large"), np.random.default_rng(0)

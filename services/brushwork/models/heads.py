@@ -39,7 +39,7 @@ class CompactHead(nn.Module):
         assert under is not None
         middle = _marks(decoded[1], torch.cat([self.middle, self.loading * 3]))
         paint = double(halve(under.quarter) + _marks(decoded[0], self.broad)) + middle[:, :3]
-        # Dabs never vanish altogether: whatever the style, the result is painted.
+        # The floors keep dabs in play for every style, though the other outputs can paint over them.
         gain, cover = _loading(middle[:, 3:8], 0.08, 0.0)
         paint = double(paint + gain * under.large.tone + cover * under.large.change)
         gain, cover = _loading(middle[:, 8:], 0.14, 0.5)

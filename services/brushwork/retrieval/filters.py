@@ -15,7 +15,8 @@ def allowed_rows(gallery: Gallery, request: SearchRequest) -> Mask:
     columns, names = gallery.columns, gallery.names
     masks = []
     if request.artist.strip():
-        masks.append(columns["artist"] == names["artist"].index(gallery.artists.find(request.artist)))
+        codes = [names["artist"].index(name) for name in gallery.artists.spellings(request.artist)]
+        masks.append(np.isin(columns["artist"], codes))
     if request.movement.strip():
         codes = [code for code, name in enumerate(names["movement"]) if name and words(name) == words(request.movement)]
         masks.append(np.isin(columns["movement"], codes))
