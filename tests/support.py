@@ -3,20 +3,17 @@
 import io
 import os
 import shutil
-import socket
-import subprocess
-import sys
 import time
-import urllib.request
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
+import requests
+from brushwork.bench import stack
+from brushwork.store import cache_folder
 from PIL import Image, ImageDraw
 
 STARRY = "vincent-van-gogh_the-starry-night-1889"
 WAVE = "katsushika-hokusai_the-great-wave-off-kanagawa"
-BRUSHWORK = [sys.executable, "-m", "brushwork"]
 
 
 def scene(size=(160, 120), seed=0):
@@ -54,12 +51,6 @@ def program(name):
     return shutil.which(name) or missing(name)
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 def wait_for(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
@@ -68,32 +59,37 @@ def wait_for(condition, seconds=120):
     return value
 
 
-@contextmanager
-def running(command, port, **options):
-    process = subprocess.Popen([str(part) for part in command], **options)
-
-    def listening():
-        assert process.poll() is None, f"{command} exited"
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-
-    try:
-        wait_for(listening, 300)
-        yield process
-    finally:
-        process.terminate()
-        try:
-            process.wait(30)
-        except subprocess.TimeoutExpired:
-            process.kill()
+def redis_server(port=0):
+    program("redis-server")
+    return stack.redis(port)
 
 
-def redis_server(port):
-    return running([program("redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", ""], port)
+def need_triton():
+    if not os.environ.get("CI") and not any(cache_folder().glob("triton-*")):
+        pytest.skip("Triton is not installed; `brushwork triton` installs it")
 
 
-def metric(port, prefix):
+def service(role, *flags, **options):
+    return stack.brushwork("serve", role, *flags, **options)
+
+
+def triton_server(repository, *flags, **options):
+    need_triton()
+    return stack.brushwork("triton", "--repository", repository, *flags, **options)
+
+
+def metric(port, prefix, **options):
     """The sum of the samples whose line starts with `prefix`."""
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with direct.open(f"http://127.0.0.1:{port}/metrics") as page:
-        return sum(float(line.split()[-1]) for line in page.read().decode().splitlines() if line.startswith(prefix))
+    return sum(
+        float(line.split()[-1])
+        for line in http(port, "/metrics", **options).text.splitlines()
+        if line.startswith(prefix)
+    )
+
+
+def http(port, path, *, scheme="http", host="127.0.0.1", **options):
+    """A GET, or with `files` a POST, that ignores any proxy."""
+    with requests.Session() as session:
+        session.trust_env = False
+        verb = "POST" if options.keys() & {"files", "data"} else "GET"
+        return session.request(verb, f"{scheme}://{host}:{port}{path}", timeout=120, **options)

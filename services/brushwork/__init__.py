@@ -11,16 +11,18 @@ from brushwork.errors import (
     InvalidInput,
     NotFound,
     Overloaded,
+    RateLimited,
     TooLarge,
+    Unauthenticated,
     Unavailable,
 )
 from brushwork.messages import Artist, Info, Painting, Progress, Result, Style
+from brushwork.version import __version__
 
 if TYPE_CHECKING:
     from brushwork.client import AsyncClient, Client
     from brushwork.studio import Studio
 
-__version__ = "0.1.0"
 __all__ = [
     "Artist",
     "AsyncClient",
@@ -35,11 +37,14 @@ __all__ = [
     "Overloaded",
     "Painting",
     "Progress",
+    "RateLimited",
     "Result",
     "Studio",
     "Style",
     "TooLarge",
+    "Unauthenticated",
     "Unavailable",
+    "__version__",
 ]
 _LAZY = {"AsyncClient": "client", "Client": "client", "Studio": "studio"}
 

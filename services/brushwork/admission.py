@@ -20,6 +20,7 @@ class Workers:
         self.max_queue = max_queue
         self._service = service
         self._depth = 0
+        QUEUE_DEPTH.labels(service)
         self._turns = asyncio.Semaphore(count)
         self._threads = ThreadPoolExecutor(count, thread_name_prefix=service)
 
@@ -41,3 +42,27 @@ class Workers:
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
+
+
+class Budget:
+    """Something of which there is only so much, such as memory, handed out in order of arrival."""
+
+    def __init__(self, total: int) -> None:
+        self._total = self._free = total
+        self._first_in_line = asyncio.Lock()
+        self._returned = asyncio.Event()
+
+    @asynccontextmanager
+    async def holding(self, amount: int) -> AsyncIterator[None]:
+        """Whoever wants more than the total gets all of it."""
+        amount = min(amount, self._total)
+        async with self._first_in_line:
+            while self._free < amount:
+                self._returned.clear()
+                await self._returned.wait()
+            self._free -= amount
+        try:
+            yield
+        finally:
+            self._free += amount
+            self._returned.set()

@@ -1,10 +1,13 @@
 """Building each service from its settings. Imports are late, so a process loads only what it serves."""
 
+import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from brushwork.store import SHIPPED_MODEL, STARTER_GALLERY
+from brushwork.tls import File, Tls
 
 if TYPE_CHECKING:
     from brushwork.orchestrator.cache import Cache
@@ -27,6 +30,19 @@ class Settings:
     refine_network: str = "texture"
     refine_weights: Path | str | None = None
     refine_recipe: str = "default"
+    tls_cert: File = None
+    tls_key: File = None
+    tls_ca: File = None
+    tls_client_ca: File = None
+
+    @cached_property
+    def tls(self) -> Tls:
+        return Tls(self.tls_cert, self.tls_key, self.tls_ca, self.tls_client_ca)
+
+
+def share_cores() -> None:
+    """Call before torch loads. Its idle threads then spin for less long, which halves the time on a busy machine."""
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 
 
 def retriever(settings: Settings) -> "Retriever":
@@ -38,6 +54,13 @@ def retriever(settings: Settings) -> "Retriever":
 
 
 def stylizer(settings: Settings) -> "Stylizer":
+    from brushwork import hardware, torch_thread
+
+    hardware.keep_freed_memory()
+    return torch_thread.call(_stylizer, settings)
+
+
+def _stylizer(settings: Settings) -> "Stylizer":
     from brushwork.models.model import load_model
     from brushwork.stylization.refine.refiner import Refiner
     from brushwork.stylization.service import Stylizer
@@ -49,12 +72,12 @@ def stylizer(settings: Settings) -> "Stylizer":
         refiner = Refiner(
             model.measurer, network=settings.refine_network, weights=weights, recipe=settings.refine_recipe
         )
-    return Stylizer(model, triton=settings.triton, refiner=refiner, max_queue=settings.max_queue)
+    return Stylizer(model, triton=settings.triton, tls=settings.tls, refiner=refiner, max_queue=settings.max_queue)
 
 
 def cache(settings: Settings) -> "Cache":
     from brushwork.orchestrator.cache import MemoryCache, RedisCache
 
     if settings.redis:
-        return RedisCache(settings.redis, ttl=settings.cache_ttl)
+        return RedisCache(settings.redis, ttl=settings.cache_ttl, tls=settings.tls)
     return MemoryCache(max_bytes=settings.cache_bytes, ttl=settings.cache_ttl)

@@ -1,19 +1,41 @@
 """`Studio`'s methods over gRPC. Imports neither torch nor NumPy."""
 
-from typing import Any, Self, Unpack
+from collections.abc import AsyncIterator, Iterable
+from typing import Any, Self, TypedDict, Unpack
 
+from brushwork import batches, calls
 from brushwork import messages as m
-from brushwork.calls import Calls, Matches, PaintKeywords, SearchKeywords, paint_request, search_request
+from brushwork.calls import Calls, Matches, PaintKeywords, SearchKeywords
+from brushwork.errors import InvalidInput
 from brushwork.progress import Listener
 from brushwork.reading import Source
 from brushwork.rpc.channel import AsyncChannel, Channel
+from brushwork.tls import File, Tls
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 
 
+class Credentials(TypedDict, total=False):
+    api_key: str | None
+    tls_ca: File  # use TLS, and trust this authority
+    tls_cert: File  # with its key, for a server that asks for a certificate
+    tls_key: File
+
+
+def _secured(address: str, given: Credentials) -> tuple[str, Tls, str | None]:
+    if unknown := given.keys() - Credentials.__annotations__.keys():
+        raise TypeError(f"unexpected keyword {min(unknown)!r}")
+    tls = Tls(given.get("tls_cert"), given.get("tls_key"), given.get("tls_ca"))
+    if tls.cert and not (tls.ca or address.startswith("grpcs://")):
+        raise InvalidInput("a client certificate needs TLS: give the authority too, or a grpcs:// address")
+    return address, tls, given.get("api_key")
+
+
 class Client(Calls):
-    def __init__(self, address: str = DEFAULT_ADDRESS) -> None:
-        self._channel = Channel(address)
+    """An address that starts with `grpcs://` uses TLS under the system's authorities."""
+
+    def __init__(self, address: str = DEFAULT_ADDRESS, **credentials: Unpack[Credentials]) -> None:
+        self._channel = Channel(*_secured(address, credentials))
 
     def _call(self, name: str, request: Any, timeout: float | None, listener: Listener | None = None) -> Any:
         return self._channel.call(name, request, timeout, listener)
@@ -25,8 +47,8 @@ class Client(Calls):
 class AsyncClient:
     """`Client` for asyncio. Cancelling a call stops its work on the server."""
 
-    def __init__(self, address: str = DEFAULT_ADDRESS) -> None:
-        self._channel = AsyncChannel(address)
+    def __init__(self, address: str = DEFAULT_ADDRESS, **credentials: Unpack[Credentials]) -> None:
+        self._channel = AsyncChannel(*_secured(address, credentials))
 
     async def paint(
         self,
@@ -36,12 +58,25 @@ class AsyncClient:
         progress: Listener | None = None,
         **keywords: Unpack[PaintKeywords],
     ) -> m.Result:
-        return await self._channel.call("paint", paint_request(photo, keywords), timeout, progress)
+        return await self._channel.call("paint", calls.paint_request(photo, keywords), timeout, progress)
+
+    def paint_many(
+        self, photos: Iterable[Source], *, timeout: float | None = None, **keywords: Unpack[PaintKeywords]
+    ) -> AsyncIterator[batches.Outcome]:
+        settings = calls.paint_settings(keywords)
+        return batches.outcomes(
+            batches.each(photos), lambda photo: self._channel.call("paint", calls.with_photo(settings, photo), timeout)
+        )
+
+    async def sheet(
+        self, photo: Source, text: str = "", k: int = 5, *, timeout: float | None = None, **keywords: Any
+    ) -> m.Result:
+        return (await self._channel.call("sheet", calls.sheet_request(photo, text, k, keywords), timeout)).result
 
     async def search(
         self, text: str = "", k: int = 5, *, timeout: float | None = None, **keywords: Unpack[SearchKeywords]
     ) -> Matches:
-        return Matches(await self._channel.call("search", search_request(text, k, keywords), timeout))
+        return Matches(await self._channel.call("search", calls.search_request(text, k, keywords), timeout))
 
     async def get_painting(self, id: str, *, timeout: float | None = None) -> m.GetPaintingResponse:
         return await self._channel.call("get_painting", m.GetPaintingRequest(id), timeout)

@@ -25,6 +25,18 @@ class Overloaded(Error):
     """The queue is full. Try again later."""
 
 
+class RateLimited(Overloaded):
+    """This API key has made too many calls. Try again later."""
+
+
+class Unauthenticated(Error):
+    """The API key is missing or wrong."""
+
+
+class Forbidden(Error):
+    """A browser made the call for another site."""
+
+
 class Unavailable(Error):
     """A server or a download cannot be reached."""
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 import torch
 
 Network = TypeVar("Network", bound=torch.nn.Module)
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def best_device() -> torch.device:
@@ -43,5 +43,6 @@ def keep_freed_memory() -> None:
     """Have glibc reuse feature maps' memory. By default it maps each afresh and faults every page in."""
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 64 * 2**20)
-        libc.mallopt(_M_TRIM_THRESHOLD, 512 * 2**20)
+        libc.mallopt(_M_MMAP_THRESHOLD, 128 * 2**20)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**30)
+        libc.mallopt(_M_ARENA_MAX, 1)  # other threads' arenas are unmapped whenever they empty

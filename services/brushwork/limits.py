@@ -10,6 +10,7 @@ class Limits:
     max_image_side: int = 65_500  # what JPEG can hold
     max_text_chars: int = 32_000
     max_matches: int = 1000
+    max_sheet_matches: int = 15
     max_blend_styles: int = 8
     min_stroke: float = 0.25
     max_stroke: float = 16.0

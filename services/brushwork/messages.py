@@ -4,9 +4,10 @@ Requests check themselves when made, so every interface refuses the same input i
 """
 
 import io
-from dataclasses import dataclass, field
+import json
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from brushwork.errors import InvalidInput, TooLarge
 from brushwork.limits import LIMITS, Limits
@@ -15,6 +16,16 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 Format = Literal["jpeg", "png", "webp"]
+
+
+def to_json(value: Any) -> str:
+    """Messages as JSON in ASCII, without their pictures and signatures."""
+
+    def facts(message: Any) -> dict[str, Any]:
+        named = {each.name: getattr(message, each.name) for each in fields(message)}
+        return {name: each for name, each in named.items() if not isinstance(each, bytes)}
+
+    return json.dumps(value, default=facts)
 
 
 def _check_range(name: str, value: float | None, low: float, high: float) -> None:
@@ -181,6 +192,30 @@ class SearchResponse:
     matches: tuple[Painting, ...] = ()
     weak: bool = False
     gallery_fingerprint: str = ""
+
+
+@dataclass(frozen=True)
+class SheetRequest:
+    """`PaintSheetRequest` in the protos."""
+
+    photo: bytes = field(default=b"", repr=False)
+    search: SearchRequest | None = None
+    options: Options = Options()
+
+    def __post_init__(self) -> None:
+        if self.search is None:
+            raise InvalidInput("a sheet needs a search")
+        if self.options.refine:
+            raise InvalidInput("a sheet cannot be refined; paint the match that you like with refine")
+        _check_range("a sheet's k", self.search.k, 1, LIMITS.max_sheet_matches)
+        _check_bytes([self.photo, self.search.image])
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`PaintSheetResponse` in the protos."""
+
+    result: Result = Result()
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,17 @@ from contextlib import contextmanager
 
 from prometheus_client import Counter, Gauge, Histogram
 
+from brushwork import tracing
+
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 
-RPC_SECONDS = Histogram("brushwork_rpc_seconds", "Time to answer an RPC.", ["method"], buckets=_SECONDS)
-RPC_ERRORS = Counter("brushwork_rpc_errors", "RPCs that failed, by gRPC status.", ["method", "code"])
+RPC_SECONDS = Histogram("brushwork_rpc_seconds", "Time to answer a call that succeeded.", ["method"], buckets=_SECONDS)
+RPC_ERRORS = Counter("brushwork_rpc_errors", "Calls that failed, by status.", ["method", "code"])
 STAGE_SECONDS = Histogram("brushwork_stage_seconds", "Time in one stage of a request.", ["stage"], buckets=_SECONDS)
 CACHE_LOOKUPS = Counter("brushwork_cache_lookups", "Cache lookups: hit, miss or shared.", ["kind", "outcome"])
 CACHE_ERRORS = Counter("brushwork_cache_errors", "Redis calls that failed, and damaged entries.")
-QUEUE_DEPTH = Gauge("brushwork_queue_depth", "Requests waiting or running.", ["service"])
+QUEUE_DEPTH = Gauge("brushwork_queue_depth", "Requests waiting or running.", ["queue"])
+UPLOAD_BYTES = Gauge("brushwork_upload_bytes", "Bytes of the requests that are held.")
 
 
 class Stopwatch:
@@ -23,7 +26,8 @@ class Stopwatch:
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
         start = time.perf_counter()
-        yield
+        with tracing.span(name):
+            yield
         self.add(name, time.perf_counter() - start)
 
     def add(self, name: str, seconds: float) -> None:

@@ -4,6 +4,7 @@ A peer is a Python file that defines `NAME` and `paint(photo: bytes, style: byte
 where `format` is "JPEG" or "PNG".
 """
 
+import os
 import runpy
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -16,7 +17,13 @@ from brushwork.errors import InvalidInput
 _loaded: dict[str, Any] = {}
 
 
-def _load(path: str) -> str:
+def _load(path: str, our_allocator: bool) -> str:
+    if our_allocator:
+        from brushwork import hardware
+
+        hardware.keep_freed_memory()
+    else:
+        os.environ.pop("GOMP_SPINCOUNT", None)  # ours
     _loaded.update(runpy.run_path(path))
     return _loaded["NAME"]
 
@@ -27,10 +34,10 @@ def _paint(photo: bytes, style: bytes, format: str) -> tuple[bytes, float]:
 
 
 class Peer:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, our_allocator: bool = False) -> None:
         self._process = ProcessPoolExecutor(1, get_context("spawn"))
         try:
-            self.name: str = self._process.submit(_load, str(path)).result()
+            self.name: str = self._process.submit(_load, str(path), our_allocator).result()
         except Exception as error:  # whatever the file's own code raises
             self._process.shutdown()
             raise InvalidInput(f"cannot load the peer {path}: {error!r}") from error

@@ -18,6 +18,7 @@ class Studio(Calls):
     """Keywords are the fields of `assemble.Settings`: `model`, `gallery`, `redis`, `triton` and more."""
 
     def __init__(self, **settings: Any) -> None:
+        assemble.share_cores()
         chosen = assemble.Settings(**settings)
         parts = (assemble.retriever(chosen), assemble.stylizer(chosen), assemble.cache(chosen))
         self._pipeline = Pipeline(*parts)

@@ -9,7 +9,9 @@ import torch
 from brushwork.bench.device import compare
 from brushwork.models.export import config_text, export
 from brushwork.models.model import load_model
+from brushwork.models.packing import Packed, pack, unpack
 from brushwork.models.painter import Painter
+from brushwork.stylization.canvas import Canvas
 from google.protobuf import text_format
 from PIL import Image
 from support import psnr, scene
@@ -23,6 +25,12 @@ def inputs(model):
     pictures = torch.from_numpy(np.stack([scene(seed=seed) for seed in (0, 1)]))
     codes = torch.stack([model.artist_code(0), model.artist_code(1)])
     return pictures, codes, torch.eye(3, 4).repeat(2, 1, 1), torch.tensor([[0, 0], [5, 9]])
+
+
+def batched(jobs):
+    """What Triton makes of several requests."""
+    packed = [pack(p.numpy(), code=c.numpy(), colours=m.numpy(), origin=o.numpy()) for p, c, m, o in jobs]
+    return [torch.from_numpy(np.concatenate([each[name] for each in packed])) for name in packed[0]]
 
 
 def test_bf16_stays_within_40_db_of_fp32(model, inputs):
@@ -54,18 +62,43 @@ def test_the_export_follows_the_rules_of_tritons_pytorch_backend(model, inputs, 
     assert [each.name for each in config.input] == [argument.name for argument in module.forward.schema.arguments[1:]]
     assert set(config.model_warmup[0].inputs) == {each.name for each in config.input}
     assert config.HasField("dynamic_batching")
-    results = module(*inputs)
+    packed = batched(list(zip(*inputs, strict=True)))
+    results = module(*packed)
     kinds = {
         model_config_pb2.TYPE_UINT8: torch.uint8,
         model_config_pb2.TYPE_FP32: torch.float32,
         model_config_pb2.TYPE_INT64: torch.int64,
     }
-    for declared, tensor in zip([*config.input, *config.output], [*inputs, *results], strict=True):
+    for declared, tensor in zip([*config.input, *config.output], [*packed, *results], strict=True):
         assert kinds[declared.data_type] == tensor.dtype
-        assert all(want in (-1, have) for want, have in zip([2, *declared.dims], tensor.shape, strict=True))
+        assert (2, *declared.dims) == tensor.shape
     assert [int(re.fullmatch(r"\w+__(\d)", each.name)[1]) for each in config.output] == [0, 1]
     eager = Painter(model.generator, model.fingerprint, cpu_bf16=False)(*inputs)[0]
-    assert (results[0].int() - eager.int()).abs().max() <= 1
+    assert np.abs(unpack(results[0][1:].numpy(), eager[1].shape).astype(int) - eager[1].numpy()).max() <= 1
+
+
+@pytest.mark.parametrize("together", [False, True], ids=["as on a CPU", "as on a GPU"])
+def test_a_batch_of_mixed_sizes_gives_each_picture_its_own_result(model, together):
+    painter = Painter(model.generator, model.fingerprint, cpu_bf16=False)
+    jobs = [
+        (
+            torch.from_numpy(Canvas(scene(size, seed=i), size, model.config).padded),
+            model.artist_code(i),
+            torch.eye(3, 4),
+            torch.tensor([i, 3]),
+        )
+        for i, size in enumerate([(480, 400), (224, 200), (400, 480), (448, 320)])
+    ]
+    paint, row = Packed(painter, bucket=256).paint, 0
+    painted, stamps = paint(*batched(jobs), together)
+    for job in jobs:
+        alone = paint(*batched([job]), together)[0]
+        own, single = (unpack(rows.numpy(), job[0].shape) for rows in (painted[row:], alone))
+        exact = painter(*(part[None] for part in job))[0][0].numpy()
+        assert np.abs(own.astype(int) - single).max() <= 1
+        assert psnr(*(Image.fromarray(each[16:-16, 16:-16]) for each in (own, exact))) > 40  # inside a canvas's margin
+        assert bytes(stamps[row].tolist()).hex() == model.fingerprint
+        row += len(alone)
 
 
 def test_export_adds_versions_and_keeps_the_old(model, imported, tmp_path):

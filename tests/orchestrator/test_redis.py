@@ -2,8 +2,9 @@ import signal
 
 import pytest
 import redis
+from brushwork.bench.stack import free_port
 from brushwork.orchestrator.cache import RedisCache
-from support import free_port, redis_server
+from support import redis_server
 
 
 @pytest.fixture

@@ -82,4 +82,4 @@ def test_bench_compares_with_a_peer_from_a_file(cli, tmp_path):
     for flags, name in ((["--peer", tmp_path / "peer.py"], "echo"), ([], "baseline")):
         rows = json.loads(cli("bench", "--size", "64x48", "--rounds", 1, "--json", *flags)[1])
         assert rows[0]["64x48, JPEG to JPEG"].startswith(name)
-        assert len(rows) == 4
+        assert len(rows) == 7

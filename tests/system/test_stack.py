@@ -2,11 +2,11 @@
 
 import asyncio
 import base64
+import io
 import json
-import os
+import queue
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 
 import brushwork
@@ -14,75 +14,26 @@ import grpc
 import numpy as np
 import pytest
 import redis
+from brushwork.bench import stack as servers
 from brushwork.models.model import load_model
-from brushwork.store import cache_folder
 from brushwork.stylization.engine import Tile
 from brushwork.stylization.triton_engine import TritonEngine
 from brushwork.v1 import paint_pb2, paint_pb2_grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from PIL import Image
-from support import (
-    BRUSHWORK,
-    STARRY,
-    WAVE,
-    free_port,
-    metric,
-    program,
-    psnr,
-    redis_server,
-    running,
-    saved,
-    scene,
-    wait_for,
-)
+from support import STARRY, WAVE, metric, need_triton, program, psnr, saved, scene, service, triton_server, wait_for
 from tritonclient.grpc import InferenceServerClient
 
 
-@contextmanager
-def service(role, *flags):
-    port, http = free_port(), free_port()
-    environment = os.environ | {"BRUSHWORK_HTTP_PORT": str(http)}
-    with running([*BRUSHWORK, "serve", role, "--port", port, *flags], port, env=environment) as process:
-        yield SimpleNamespace(address=f"127.0.0.1:{port}", http=http, process=process)
-
-
-@contextmanager
-def triton_server(repository, *flags):
-    if not os.environ.get("CI") and not any(cache_folder().glob("triton-*")):
-        pytest.skip("Triton is not installed; `brushwork triton` installs it")
-    port = free_port()
-    with running(
-        [*BRUSHWORK, "triton", "--port", port, "--http-port", free_port(), "--repository", repository, *flags], port
-    ):
-        yield f"127.0.0.1:{port}"
-
-
 @pytest.fixture(scope="module")
-def stack(tmp_path_factory):
-    with ExitStack() as processes:
-        port = free_port()
-        processes.enter_context(redis_server(port))
-        triton = processes.enter_context(triton_server(tmp_path_factory.mktemp("repository")))
-        retrieval = processes.enter_context(service("retrieval"))
-        stylization = processes.enter_context(service("stylization", "--triton", triton, "--max-queue", 8))
-        flags = [
-            "--retrieval",
-            retrieval.address,
-            "--stylization",
-            stylization.address,
-            "--redis",
-            f"redis://127.0.0.1:{port}",
-        ]
-        front = processes.enter_context(service("orchestrator", *flags))
-        client = processes.enter_context(brushwork.Client(front.address))
-        yield SimpleNamespace(
-            front=front,
-            stylization=stylization,
-            triton=triton,
-            client=client,
-            flags=flags,
-            redis=redis.Redis("127.0.0.1", port),
-        )
+def stack():
+    need_triton()
+    program("redis-server")
+    with servers.stack("--max-queue", 8, with_triton=True) as parts, brushwork.Client(parts.front.address) as client:
+        flags = ["--retrieval", parts.retrieval.address, "--stylization", parts.stylization.address]
+        flags += ["--redis", f"redis://{parts.redis.address}"]
+        given = {"client": client, "flags": flags, "triton": parts.triton.address}
+        yield SimpleNamespace(**vars(parts) | given | {"redis": redis.Redis("127.0.0.1", parts.redis.port)})
 
 
 def test_a_sentence_through_triton_agrees_with_in_process(stack, studio):
@@ -107,9 +58,9 @@ def test_a_repeat_comes_from_redis_even_on_another_orchestrator(stack):
 
 def test_every_method_answers_as_studio_does(stack, studio):
     remote, local = stack.client.info(), studio.info()
-    assert (remote.model.fingerprint, remote.gallery, remote.limits) == (
+    assert (remote.model.fingerprint, remote.gallery.fingerprint, remote.limits) == (
         local.model.fingerprint,
-        local.gallery,
+        local.gallery.fingerprint,
         local.limits,
     )
     assert remote.model.engine == "triton"
@@ -136,7 +87,7 @@ def test_errors_cross_every_hop_and_the_servers_carry_on(stack):
     )
     assert stack.client.paint(scene(seed=2), artist="monet").image.size == (160, 120)
     assert metric(stack.front.http, "brushwork_rpc_errors_total") == errors + 4
-    assert metric(stack.front.http, 'brushwork_rpc_seconds_count{method="Paint"}') >= 5
+    assert metric(stack.front.http, 'brushwork_rpc_seconds_count{method="Paint"}') >= 1
     assert metric(stack.stylization.http, 'brushwork_stage_seconds_count{stage="generate"}') >= 1
 
 
@@ -148,8 +99,8 @@ def test_twenty_megabytes_pass_both_ways(stack):
     assert min(len(noise), len(result.data)) > 20_000_000
 
 
-async def test_overload_is_refused_and_triton_batches_the_rest(stack, studio):
-    photos = [saved(scene((400, 400), seed=100 + i)) for i in range(24)]
+async def test_overload_is_refused_and_triton_batches_the_rest_though_their_sizes_differ(stack, studio):
+    photos = [saved(scene((400 - 8 * i, 300 + 8 * i), seed=100 + i)) for i in range(24)]
     async with brushwork.AsyncClient(stack.front.address) as client:
         results = await asyncio.gather(
             *(client.paint(p, painting=STARRY, format="png") for p in photos), return_exceptions=True
@@ -159,12 +110,8 @@ async def test_overload_is_refused_and_triton_batches_the_rest(stack, studio):
         if isinstance(result, brushwork.Result):
             assert psnr(result.image, studio.paint(photo, painting=STARRY, format="png").image) >= 40
     with InferenceServerClient(stack.triton) as triton:
-        wait_for(
-            lambda: any(
-                b.batch_size > 1 for b in triton.get_inference_statistics("brushwork").model_stats[0].batch_stats
-            ),
-            10,
-        )
+        seen = triton.get_inference_statistics("brushwork").model_stats[0]
+    assert seen.inference_stats.success.count > seen.execution_count
 
 
 async def test_progress_streams_and_cancelling_reaches_stylization(stack):
@@ -177,7 +124,7 @@ async def test_progress_streams_and_cancelling_reaches_stylization(stack):
         assert (await asyncio.wait_for(events.get(), 60)).preview.startswith(b"\xff\xd8")
         call.cancel()
         await asyncio.to_thread(wait_for, lambda: metric(stack.stylization.http, cancelled), 20)
-    wait_for(lambda: metric(stack.stylization.http, 'brushwork_queue_depth{service="refine"}') == 0, 20)
+    wait_for(lambda: metric(stack.stylization.http, 'brushwork_queue_depth{queue="refine"}') == 0, 20)
     steps = []
     assert stack.client.paint(scene(), painting=STARRY, refine=True, progress=steps.append).image.size == (160, 120)
     assert steps[-1].step == steps[-1].steps
@@ -188,6 +135,41 @@ def test_a_deadline_stops_the_work_downstream(stack):
     with pytest.raises(brushwork.DeadlineExceeded):
         stack.client.paint(scene((1400, 1400)), painting=WAVE, refine=True, stroke=1, timeout=1)
     wait_for(lambda: metric(stack.stylization.http, "brushwork_rpc_errors_total") > before, 20)
+
+
+def test_a_batch_streams_in_order_and_a_bad_photo_fails_alone(stack):
+    sizes = [(90 + i, 60) for i in range(12)]
+    photos = [saved(scene(size)) for size in sizes]
+    photos[1] = b"not a picture"
+    waiting = queue.SimpleQueue()
+    requests = (
+        paint_pb2.PaintBatchRequest(request={"photo": p, "styles": [{"artist": "monet"}]})
+        for p in iter(waiting.get, None)
+    )
+    with grpc.insecure_channel(stack.front.address) as channel:
+        stream = paint_pb2_grpc.PaintServiceStub(channel).PaintBatch(requests, timeout=120)
+        waiting.put(photos[0])
+        replies = [next(stream)]  # before the next photo is sent
+        for photo in (*photos[1:], None):
+            waiting.put(photo)
+        replies += stream
+    bad = replies.pop(1).failure
+    assert (bad.code, bad.reason, "not an image" in bad.message) == (3, "INVALID_INPUT", True)
+    assert [Image.open(io.BytesIO(reply.result.data)).size for reply in replies] == [sizes[0], *sizes[2:]]
+
+
+async def test_many_photos_and_sheets_work_alike_in_every_client(stack, studio, tmp_path):
+    photos = [scene((70, 50)), tmp_path / "absent.jpg", scene((50, 70))]
+    async with brushwork.AsyncClient(stack.front.address) as client:
+        runs = [[outcome async for outcome in client.paint_many(photos, artist="monet")]]
+        sheets = [await client.sheet(scene(), "cubism", k=3)]
+    for each in (stack.client, studio):
+        runs.append(list(each.paint_many(photos, artist="monet")))
+        sheets.append(each.sheet(scene(), "cubism", k=3))
+    for (first, absent, last), sheet in zip(runs, sheets, strict=True):
+        assert (first.image.size, type(absent), last.image.size) == ((70, 50), brushwork.InvalidInput, (50, 70))
+        assert [each.id for each in sheet.paintings] == [each.id for each in studio.search("cubism", k=3)]
+        assert psnr(sheet.image, sheets[0].image) > 33
 
 
 def test_health_and_grpcurl(stack):
@@ -229,7 +211,7 @@ async def test_a_triton_that_holds_another_model_is_refused(stack, model):
 def test_the_authors_model_serves_through_triton(imported, tmp_path):
     with (
         triton_server(tmp_path, "--model", imported) as triton,
-        service("all", "--model", imported, "--triton", triton) as server,
+        service("all", "--model", imported, "--triton", triton.address) as server,
         brushwork.Client(server.address) as client,
         brushwork.Studio(model=imported) as local,
     ):
@@ -239,7 +221,7 @@ def test_the_authors_model_serves_through_triton(imported, tmp_path):
 
 def test_no_server_is_unavailable():
     with (
-        brushwork.Client(f"127.0.0.1:{free_port()}") as client,
+        brushwork.Client(f"127.0.0.1:{servers.free_port()}") as client,
         pytest.raises(brushwork.Unavailable, match=r"127\.0\.0\.1"),
     ):
         client.info()

@@ -6,6 +6,7 @@ import sys
 import brushwork
 import pytest
 import torch
+from brushwork.bench.stack import BRUSHWORK, free_port
 from brushwork.models.measure import Measurer
 from brushwork.models.model import load_model
 from brushwork.trainer import artefacts, objective
@@ -13,7 +14,7 @@ from brushwork.trainer.checkpoint import load_checkpoint
 from brushwork.trainer.recipes import load_recipe
 from PIL import Image
 from safetensors.torch import save_file
-from support import BRUSHWORK, STARRY, free_port, psnr, scene, wait_for
+from support import STARRY, psnr, scene, wait_for
 
 PHASE = """[[phases]]
 steps = {}

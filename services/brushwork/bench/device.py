@@ -18,6 +18,7 @@ from torch import Tensor
 from brushwork import hardware
 from brushwork.models.export import export
 from brushwork.models.model import load_model
+from brushwork.models.packing import pack
 
 
 @torch.inference_mode()
@@ -33,13 +34,17 @@ def compare(size: tuple[int, int], batch: int, rounds: int) -> dict[str, float]:
     code = torch.stack([model.artist_code(i) for i in range(batch)])
     colours, origin = torch.eye(3, 4, device=device).repeat(batch, 1, 1), torch.zeros(batch, 2, device=device).long()
 
+    parts = zip(*(part.cpu().numpy() for part in (pixels, code, colours, origin)), strict=True)
+    requests = [pack(p, code=c, colours=m, origin=o) for p, c, m, o in parts]
+    packed = [torch.from_numpy(np.concatenate([each[name] for each in requests])).to(device) for name in requests[0]]
+
     def eager() -> Tensor:
         painted = model.generator(pixels.permute(0, 3, 1, 2) / 127.5 - 1, code, origin)
         return (painted.permute(0, 2, 3, 1) * 127.5 + 128).clamp(0, 255).byte()
 
     def fast() -> Tensor:
         with torch.jit.optimized_execution(False):  # as Triton is configured
-            return exported(pixels, code, colours, origin)[0]
+            return exported(*packed)[0].view(batch, -1)[:, : picture.numel()].view(pixels.shape)
 
     def milliseconds(run: Callable[[], Tensor]) -> float:
         start = time.perf_counter()

@@ -1,52 +1,64 @@
-"""Warm JPEG-to-JPEG requests against a peer. No photo or sentence repeats, so nothing is cached."""
+"""Warm JPEG-to-JPEG requests against a peer, and against the machine's arithmetic limit."""
 
-import time
-from collections import defaultdict
 from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from statistics import median
-from typing import Any
 
-from PIL import Image, ImageChops, ImageOps
+import torch
+from torch.utils.flop_counter import FlopCounterMode
 
+from brushwork import hardware, torch_thread
+from brushwork.bench.common import PAINTING, STYLE_SIZE, Inputs, Rows, Size, medians, timed
 from brushwork.calls import Calls
-from brushwork.imaging.encode import encode
+from brushwork.models.generator import PRESETS, Generator
 from brushwork.peers import Peer
 
 BASELINE = Path(__file__).with_name("baseline.py")
-_WARM_UP = 2
-_PAUSE = 0.05  # for the other process's OpenMP threads to stop spinning
+_MATRIX_SIDE = 1536
 
 
-def bench_paint(
-    studio: Calls, photo: Image.Image, *, size: tuple[int, int], peer_file: Path, rounds: int
-) -> list[dict[str, Any]]:
-    text = "a swirling starry night sky"
-    painting = studio.search(text, k=1)[0].id
-    style = studio.paint(ImageOps.fit(photo, (646, 512)), painting=painting).data  # only its size matters
-    photo = ImageOps.fit(photo, size, Image.Resampling.LANCZOS)
-    cases: dict[str, Callable[[int], dict[str, Any]]] = {
-        "by painting id": lambda turn: {"painting": painting},
-        "by a new sentence": lambda turn: {"text": f"{text}, number {turn}"},
-        "by a 646x512 style image": lambda turn: {"style": style},
-    }
-    seconds: dict[str, list[float]] = defaultdict(list)
-    with Peer(peer_file) as peer:
-        for turn in range(_WARM_UP + rounds):
-            data = encode(ImageChops.offset(photo, 1 + turn, turn))
-            seconds[peer.name].append(peer.paint(data, style)[1])
-            time.sleep(_PAUSE)
-            for name, keywords in cases.items():
-                start = time.perf_counter()
-                studio.paint(data, format="jpeg", seed=time.time_ns() % 2**32, **keywords(turn))
-                seconds[f"Brushwork, {name}"].append(time.perf_counter() - start)
-            time.sleep(_PAUSE)
-    medians = {name: median(times[_WARM_UP:]) for name, times in seconds.items()}
-    return [
-        {
-            f"{size[0]}x{size[1]}, JPEG to JPEG": name,
-            "median ms": round(value * 1000, 1),
-            "speed": round(medians[peer.name] / value, 2),
+def bench_paint(studio: Calls, inputs: Inputs, *, size: Size, peer_file: Path, rounds: int) -> Rows:
+    model = studio.info().model
+    styles: dict[str, Callable[[], dict[str, object]]] = {"by artist": lambda: {"artist": model.artists[0]}}
+    if model.preset == "compact":
+        styles["by painting id"] = lambda: {"painting": PAINTING}
+        styles["by a new sentence"] = lambda: {"text": inputs.sentence()}
+        styles["by a new style image"] = lambda: {"style": inputs.jpeg(STYLE_SIZE)}
+
+    def theirs(peer: Peer) -> float:
+        return peer.paint(inputs.jpeg(size), inputs.jpeg(STYLE_SIZE))[1] * 1000
+
+    def ours(style: Callable[[], dict[str, object]]) -> float:
+        return timed(studio.paint, inputs.jpeg(size), **style())
+
+    operations = torch_thread.call(_operations, model.preset, size)
+    with ExitStack() as peers:
+        plain, tuned = (peers.enter_context(Peer(peer_file, our_allocator=flag)) for flag in (False, True))
+        cases = {
+            plain.name: partial(theirs, plain),
+            f"{plain.name}, with our allocator settings": partial(theirs, tuned),
         }
-        for name, value in medians.items()
+        cases |= {f"Brushwork, {name}": partial(ours, style) for name, style in styles.items()}
+        cases["the generator's arithmetic alone"] = partial(torch_thread.call, _floor, operations)
+        times = medians(cases, rounds)
+    title = f"{size[0]}x{size[1]}, JPEG to JPEG"
+    return [
+        {title: name, "median ms": ms, "speed": round(times[plain.name] / max(ms, 0.1), 2)}
+        for name, ms in times.items()
     ]
+
+
+def _operations(preset: str, size: Size) -> float:
+    """Floating-point operations in the generator's convolutions, with enlargement folded in."""
+    config, side = PRESETS[preset], 128
+    with torch.no_grad(), FlopCounterMode(display=False) as counter:
+        inputs = (torch.zeros(1, 3, side, side), torch.zeros(1, config.code_size), torch.zeros(1, 2).long())
+        Generator(config).eval()(*inputs)
+    return counter.get_total_flops() * size[0] * size[1] / side**2
+
+
+def _floor(operations: float) -> float:
+    """Milliseconds for that many at the rate of a large matrix product."""
+    matrix = torch.randn(_MATRIX_SIDE, _MATRIX_SIDE).to(hardware.fast_dtype(torch.device("cpu")))
+    return min(timed(torch.mm, matrix, matrix) for _ in range(3)) * operations / (2 * _MATRIX_SIDE**3)

@@ -2,29 +2,35 @@
 
 import time
 from dataclasses import replace
+from statistics import median
 from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps
 
-from brushwork.messages import StyleSource
+from brushwork import torch_thread
+from brushwork.bench.common import PAINTING
+from brushwork.messages import Result, StyleSource
 from brushwork.models.model import load_model
 from brushwork.studio import Studio
 from brushwork.stylization.brush import mix
 from brushwork.stylization.refine.refiner import RECIPES, Refiner
-
-_PAINTING = "vincent-van-gogh_the-starry-night-1889"
 
 
 def bench_refine(photo: Image.Image, *, size: tuple[int, int]) -> list[dict[str, Any]]:
     photo = ImageOps.fit(photo, (max(size[0] // 8 * 8, 8), max(size[1] // 8 * 8, 8)), Image.Resampling.LANCZOS)
     with Studio() as studio:
         seconds = [
-            studio.paint(photo, painting=_PAINTING, refine=True, seed=seed).timings["total"] / 1000 for seed in range(3)
+            studio.paint(photo, painting=PAINTING, refine=True, seed=seed).timings["total"] / 1000 for seed in range(3)
         ]
-        generated = studio.paint(photo, painting=_PAINTING, format="png")
-        source = StyleSource(studio.get_painting(_PAINTING).painting)
-    rows: list[dict[str, Any]] = [{"refine": "default, whole request", "seconds": round(min(seconds), 2)}]
+        generated = studio.paint(photo, painting=PAINTING, format="png")
+        source = StyleSource(studio.get_painting(PAINTING).painting)
+    whole = {"refine": "default, whole request", "seconds": round(median(seconds), 2)}
+    return [whole, *torch_thread.call(_race, photo, generated, source)]
+
+
+def _race(photo: Image.Image, generated: Result, source: StyleSource) -> list[dict[str, Any]]:
+    rows = []
     model, paper = load_model(), RECIPES["paper"]
     goal = -np.inf
     for name, recipe in (

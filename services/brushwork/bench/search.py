@@ -1,7 +1,5 @@
 """Search at scale, on synthetic galleries that are clustered like the starter gallery."""
 
-import resource
-import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -14,6 +12,7 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
+from brushwork.bench.common import peak_megabytes
 from brushwork.messages import Painting, SearchRequest
 from brushwork.retrieval.encoder import load_encoder
 from brushwork.retrieval.gallery import Encoded, Gallery, write_gallery
@@ -27,6 +26,7 @@ _CHUNK = 10_000
 _WORKS_PER_ARTIST = 100
 _LOOKS = ("misty", "bold and colourful", "dark", "sunlit", "abstract", "delicate", "stormy")
 _SUBJECTS = ("harbour at dawn", "portrait of a woman", "mountains", "flowers in a vase", "city street")
+PHRASES = [f"{look} {subject}" for look in _LOOKS for subject in _SUBJECTS]
 
 
 def bench_search(count: int) -> dict[str, Any]:
@@ -46,7 +46,7 @@ def _build(folder: Path, count: int) -> tuple[list[str], Floats]:
         folder, tqdm(entries, "synthetic paintings", count, leave=False, disable=None), count, starter.encoders
     )
     named = [real[i] for i in random.choice([i for i, painting in enumerate(real) if painting.title], _QUERIES)]
-    texts = [f"{look} {subject}" for look in _LOOKS for subject in _SUBJECTS]
+    texts = list(PHRASES)
     texts += [p.title if i % 2 else f"{p.artist} {p.title}" for i, p in enumerate(named[len(texts) :])]
     encoder = load_encoder(starter.encoders.name)
     return texts, np.stack([encoder.encode_query(text, "") for text in texts])
@@ -81,7 +81,7 @@ def _measure(folder: Path, texts: list[str], queries: Floats) -> dict[str, Any]:
         start = time.perf_counter()
         searcher.rank(SearchRequest(text, k=10), query)
         seconds.append(time.perf_counter() - start)
-    resident = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    resident = peak_megabytes()
     found = [set(searcher.candidates(query, 10, None, {})[0].tolist()) for query in queries]
     chunks = (np.arange(first, min(first + _CHUNK, gallery.size)) for first in range(0, gallery.size, _CHUNK))
     exact = torch.cat(
@@ -94,6 +94,6 @@ def _measure(folder: Path, texts: list[str], queries: Floats) -> dict[str, Any]:
         ),
         "p50 ms": round(float(np.median(seconds)) * 1000, 2),
         "p95 ms": round(float(np.percentile(seconds, 95)) * 1000, 2),
-        "resident MB": round(resident),
+        "resident MB": resident,
         "start-up s": round(start_up, 1),
     }

@@ -2,9 +2,15 @@
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from brushwork.cli.common import Commands, add_backend, backend, command, print_table
+from brushwork.cli.common import Commands, add_backend, backend, chosen_settings, command, print_table
 from brushwork.reading import read
+
+if TYPE_CHECKING:
+    from brushwork.bench.common import Rows
+
+_BENCHMARKS = ("paint", "sizes", "interfaces", "serving", "start", "text", "search", "refine", "offline")
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -16,9 +22,7 @@ def _size(text: str) -> tuple[int, int]:
 
 def register(commands: Commands) -> None:
     parser = command(commands, "bench", _bench, "measure speed")
-    parser.add_argument(
-        "what", nargs="?", default="paint", choices=("paint", "refine", "search"), help="default: paint"
-    )
+    parser.add_argument("what", nargs="?", default="paint", choices=(*_BENCHMARKS, "all"), help="default: paint")
     parser.add_argument("--peer", type=Path, metavar="FILE", help="the tool to compare with; see docs/performance.md")
     parser.add_argument("--photo", type=Path, help="in place of the sample photo")
     parser.add_argument("--size", type=_size, metavar="WxH", help="default: 1024x768, and 512x512 for refine")
@@ -37,27 +41,43 @@ def register(commands: Commands) -> None:
 
 
 def _bench(options: argparse.Namespace) -> None:
-    if options.what == "search":
-        from brushwork.bench.search import bench_search
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
 
-        print_table([bench_search(count) for count in options.paintings], as_json=options.json)
+    if options.what != "all":
+        print_table(_rows(options.what, options), as_json=options.json)
         return
-    from brushwork.bench.paint import BASELINE, bench_paint
+    for what in _BENCHMARKS:
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:  # so that none leaves threads to the next
+            print_table(process.submit(_rows, what, options).result(), as_json=options.json)
+        print(flush=True)
+
+
+def _rows(what: str, options: argparse.Namespace) -> "Rows":
+    from brushwork.bench import common, interfaces, offline, paint, refine, search, sizes, text
     from brushwork.imaging.decode import decode
     from brushwork.samples import sample_photo
 
+    if what == "search":
+        return [search.bench_search(count) for count in options.paintings]
+    if what == "text":
+        return text.bench_text()
     photo = decode(read(options.photo, "photo")).rgb if options.photo else sample_photo()
-    if options.what == "refine":
-        from brushwork.bench.refine import bench_refine
-
-        rows = bench_refine(photo, size=options.size or (512, 512))
-    else:
-        with backend(options) as studio:
-            rows = bench_paint(
-                studio,
-                photo,
-                size=options.size or (1024, 768),
-                peer_file=options.peer or BASELINE,
-                rounds=options.rounds,
+    inputs, size, rounds = common.Inputs(photo), options.size or (1024, 768), options.rounds
+    match what:
+        case "refine":
+            return refine.bench_refine(photo, size=options.size or (512, 512))
+        case "sizes":
+            return sizes.bench_sizes(
+                inputs, [size] if options.size else sizes.SIZES, chosen_settings(options), rounds=rounds
             )
-    print_table(rows, as_json=options.json)
+        case "interfaces":
+            return interfaces.bench_interfaces(inputs, size=size, rounds=rounds)
+        case "serving":
+            return interfaces.bench_serving(inputs, size=size, rounds=rounds)
+        case "start":
+            return interfaces.bench_start(inputs, size=size, rounds=rounds)
+        case "offline":
+            return offline.bench_offline(inputs, rounds=rounds)
+    with backend(options) as studio:
+        return paint.bench_paint(studio, inputs, size=size, peer_file=options.peer or paint.BASELINE, rounds=rounds)

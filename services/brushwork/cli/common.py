@@ -1,8 +1,6 @@
 """Flags and output that several commands share."""
 
 import argparse
-import dataclasses
-import json
 import os
 import sys
 import unicodedata
@@ -10,6 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from brushwork.assemble import Settings
+from brushwork.messages import to_json
 
 if TYPE_CHECKING:
     from brushwork.calls import Calls
@@ -32,7 +31,12 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     },
     "refine_weights": {"metavar": "FILE", "help": "torchvision weights for that network, in place of a download"},
     "refine_recipe": {"choices": ("default", "paper"), "help": "refine's losses and schedule"},
+    "tls_cert": {"metavar": "PEM", "help": "this process's TLS certificate"},
+    "tls_key": {"metavar": "PEM", "help": "its private key"},
+    "tls_ca": {"metavar": "PEM", "help": "call out over TLS, trusting this authority"},
+    "tls_client_ca": {"metavar": "PEM", "help": "let in only callers with a certificate from this authority"},
 }
+_TLS = ("tls_ca", "tls_cert", "tls_key")
 
 
 def command(commands: Commands, name: str, handler: Handler, summary: str) -> argparse.ArgumentParser:
@@ -52,6 +56,15 @@ def setting(
     )
 
 
+def switch(parser: argparse.ArgumentParser, name: str, help: str) -> None:
+    """A flag without a value, which its variable turns on with `1` or `true`."""
+    variable = f"BRUSHWORK_{name.upper()}"
+    default = os.environ.get(variable, "").lower() in ("1", "true")
+    parser.add_argument(
+        f"--{name.replace('_', '-')}", action="store_true", default=default, help=f"{help} [{variable}]"
+    )
+
+
 def add_settings(parser: argparse.ArgumentParser, *names: str) -> None:
     for name in names or _SETTINGS:
         setting(parser, name, getattr(Settings, name), **_SETTINGS[name])
@@ -62,8 +75,9 @@ def chosen_settings(options: argparse.Namespace) -> dict[str, Any]:
 
 
 def add_backend(parser: argparse.ArgumentParser, *names: str) -> None:
-    add_settings(parser, *names)
+    add_settings(parser, *names, *_TLS)
     setting(parser, "server", metavar="HOST:PORT", help="use this running server")
+    setting(parser, "api_key", metavar="KEY", help="for that server; the variable keeps it out of process lists")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
@@ -73,9 +87,10 @@ def backend(options: argparse.Namespace) -> "Calls":
     settings = chosen_settings(options)
     if not options.server:
         return brushwork.Studio(**settings)
+    tls = {name: settings.pop(name) for name in _TLS}
     if local := [name for name, value in settings.items() if value != getattr(Settings, name)]:
         complain(f"the server's own {', '.join(local)} will be used")
-    return brushwork.Client(options.server)
+    return brushwork.Client(options.server, api_key=options.api_key, **tls)
 
 
 def printable(text: str) -> str:
@@ -88,11 +103,7 @@ def complain(message: str) -> None:
 
 
 def print_json(value: Any) -> None:
-    def facts(item: Any) -> dict[str, Any]:
-        fields = {field.name: getattr(item, field.name) for field in dataclasses.fields(item)}
-        return {name: each for name, each in fields.items() if not isinstance(each, bytes)}
-
-    print(json.dumps(value, default=facts), flush=True)
+    print(to_json(value), flush=True)
 
 
 def print_table(rows: list[dict[str, Any]], *, as_json: bool = False) -> None:

@@ -3,13 +3,15 @@
 import argparse
 import logging
 import os
+import sqlite3
 import sys
 from collections.abc import Sequence
 
-from brushwork import __version__
+from brushwork.assemble import share_cores
 from brushwork.cli import bench, evaluate, gallery, models, paint, servers
 from brushwork.cli.common import complain
 from brushwork.errors import Error
+from brushwork.version import __version__
 
 
 def parser() -> argparse.ArgumentParser:
@@ -35,10 +37,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (Error, OSError) as error:
         complain(str(error))
         return 1
+    except sqlite3.OperationalError as error:
+        complain(f"cannot write a database, which is left as it was: {error}. Is the disk full?")
+        return 1
     except KeyboardInterrupt:
         return 130
 
 
 def run() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    share_cores()
     sys.exit(main())

@@ -24,7 +24,7 @@ class Classifier(nn.Module):
 
     def __init__(self, artists: int) -> None:
         super().__init__()
-        self.trunk = Trunk(width=16)
+        self.trunk = Trunk(width=16, emphasis=8)
         # Spectral norm leaves the features small, so they are standardised before the last layer.
         size = self.trunk.size * len(self.trunk.heads)
         self.scores = nn.Sequential(nn.BatchNorm1d(size), nn.Linear(size, artists))
@@ -48,8 +48,8 @@ class Classifier(nn.Module):
 def train_classifier(portfolios: Portfolios, steps: int) -> Classifier:
     torch.manual_seed(0)
     random, device = np.random.default_rng(0), hardware.best_device()
-    classifier = Classifier(len(portfolios)).to(device)
-    optimiser = Optimiser(classifier.parameters())
+    classifier = hardware.place(Classifier(len(portfolios)))
+    optimiser = Optimiser(classifier.parameters(), muon=True)
     for step in trange(steps, desc="classifier", disable=None, leave=False):
         labels = random.integers(len(portfolios), size=_BATCH)
         crops = [

@@ -31,6 +31,11 @@ class SpatialGates(nn.Module):
         return F.conv2d(pooled, self.weight.to(both.dtype), self.bias.to(both.dtype), padding=1).sigmoid()
 
 
+def _row_means(rows: Tensor) -> Tensor:
+    ones = torch.ones([1, rows.shape[2]], dtype=rows.dtype, device=rows.device)
+    return (ones / 1024 @ rows)[:, :, 0].float() * (1024 / rows.shape[2])
+
+
 class ChannelGates(nn.Module):
     """The release's gates: one value per channel, from the maximum and mean over the whole picture."""
 
@@ -39,7 +44,9 @@ class ChannelGates(nn.Module):
         self.linear = nn.Linear(4 * width, 2 * width, bias=False)
 
     def forward(self, both: Tensor) -> Tensor:
-        pooled = torch.cat([both.amax([2, 3]), both.mean([2, 3])], 1).float()
+        # Row by row first: one reduction over the whole picture copies it all to fp32.
+        rows = both.permute(0, 2, 3, 1)
+        pooled = torch.cat([rows.amax(2).amax(1).float(), _row_means(rows).mean(1)], 1)
         return self.linear(pooled).sigmoid()[:, :, None, None].to(both.dtype)
 
 
@@ -55,6 +62,11 @@ class StrokeModule(nn.Module):
             label = (2 * code - 1).to(h.dtype)[:, :, None, None].expand(-1, -1, h.shape[2], h.shape[3])
             h = torch.cat([h, label.contiguous(memory_format=torch.channels_last)], 1)
         u = self.enlarge(h, code)
-        reset, update = self.gates(torch.cat([u, x], 1)).chunk(2, 1)
-        candidate = self.merge(torch.cat([reset * u, x], 1), code).tanh()
-        return torch.addcmul(u, update, torch.add(-u, candidate, alpha=self.reach))
+        both = torch.cat([u, x], 1)
+        reset, update = self.gates(both).chunk(2, 1)
+        if torch.is_grad_enabled():
+            both = torch.cat([reset * u, x], 1)
+        else:
+            both[:, : u.shape[1]].mul_(reset)
+        candidate = self.merge(both, code).tanh_()
+        return torch.addcmul(u, update, torch.sub(u, candidate, alpha=self.reach), value=-1)

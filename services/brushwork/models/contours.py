@@ -1,7 +1,7 @@
 """The compact encoder's view of faint structure: the photo's ripples and the edges of its dabs.
 
 A network without instance norm barely sees such things, and learns to lay one texture over
-everything. Zero-mean filters with a high gain and a tanh give them the strength of a hard edge.
+everything. Zero-mean filters with a high gain and a clamp give them the strength of a hard edge.
 """
 
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ class _Filters(nn.Module):
         kernel = self.weight - self.weight.mean([2, 3], keepdim=True)
         kernel = kernel * (self.gain / torch.linalg.vector_norm(kernel, dim=[1, 2, 3], keepdim=True))
         padded = F.pad(image, [(kernel.shape[2] - self.stride) // 2] * 4, "replicate")
-        return F.conv2d(padded, kernel.to(image.dtype), stride=self.stride).tanh_()
+        return F.conv2d(padded, kernel.to(image.dtype), stride=self.stride).clamp_(-1.0, 1.0)
 
 
 class Contours(nn.Module):

@@ -8,35 +8,40 @@ from pathlib import Path
 
 import torch
 
-from brushwork import __version__
 from brushwork.errors import Incompatible
 from brushwork.models.model import Model
+from brushwork.models.packing import ROW, Packed
 from brushwork.models.painter import Painter
 from brushwork.store import write_atomic
+from brushwork.version import __version__
 
 MODEL_NAME = "brushwork"
 OUTPUTS = ("painted__0", "stamp__1")
+_BUCKET = 256
 _SOURCE = "source.txt"  # what a version was exported from
 
 _CONFIG = """\
 name: "brushwork"
 backend: "pytorch"
-max_batch_size: 8
+
+# A batch counts rows of 65,536 pixels, and a picture takes as many as it needs.
+max_batch_size: 160
 
 # Stylization replicas each use the version that matches their model, so all stay loaded.
 version_policy {{ all {{}} }}
 
-# Only requests of equal shape share a batch. None waits: batches form while the model is busy.
+# No request waits: batches form while the model is busy.
 dynamic_batching {{}}
 
 input [
-  {{ name: "pixels", data_type: TYPE_UINT8, dims: [-1, -1, 3] }},
+  {{ name: "pixels", data_type: TYPE_UINT8, dims: [{row}] }},
+  {{ name: "size", data_type: TYPE_INT64, dims: [2] }},
   {{ name: "code", data_type: TYPE_FP32, dims: [{code_size}] }},
   {{ name: "colours", data_type: TYPE_FP32, dims: [3, 4] }},
   {{ name: "origin", data_type: TYPE_INT64, dims: [2] }}
 ]
 output [
-  {{ name: "painted__0", data_type: TYPE_UINT8, dims: [-1, -1, 3] }},
+  {{ name: "painted__0", data_type: TYPE_UINT8, dims: [{row}] }},
   {{ name: "stamp__1", data_type: TYPE_UINT8, dims: [8] }}
 ]
 
@@ -48,7 +53,8 @@ model_warmup {{
   name: "blank"
   batch_size: 1
   count: 2
-  inputs {{ key: "pixels" value {{ data_type: TYPE_UINT8, dims: [256, 256, 3], zero_data: true }} }}
+  inputs {{ key: "pixels" value {{ data_type: TYPE_UINT8, dims: [{row}], zero_data: true }} }}
+  inputs {{ key: "size" value {{ data_type: TYPE_INT64, dims: [2], zero_data: true }} }}
   inputs {{ key: "code" value {{ data_type: TYPE_FP32, dims: [{code_size}], zero_data: true }} }}
   inputs {{ key: "colours" value {{ data_type: TYPE_FP32, dims: [3, 4], zero_data: true }} }}
   inputs {{ key: "origin" value {{ data_type: TYPE_INT64, dims: [2], zero_data: true }} }}
@@ -57,7 +63,7 @@ model_warmup {{
 
 
 def config_text(model: Model) -> str:
-    return _CONFIG.format(code_size=model.config.code_size)
+    return _CONFIG.format(code_size=model.config.code_size, row=ROW)
 
 
 def export(model: Model, repository: Path, *, cpu_bf16: bool) -> Path:
@@ -79,7 +85,8 @@ def export(model: Model, repository: Path, *, cpu_bf16: bool) -> Path:
     try:
         with warnings.catch_warnings(action="ignore"):  # torch.jit is deprecated, and Triton still takes it
             painter = Painter(copy.deepcopy(model.generator).cpu(), model.fingerprint, cpu_bf16=cpu_bf16)
-            torch.jit.save(torch.jit.script(painter.eval()), staging / "model.pt")
+            packed = Packed(painter, bucket=_BUCKET if model.config.local else 1)
+            torch.jit.save(torch.jit.script(packed.eval()), staging / "model.pt")
         (staging / _SOURCE).write_text(source)
         staging.chmod(0o755)
         return staging.rename(folder / str(max(versions, default=0) + 1))

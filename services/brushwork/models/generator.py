@@ -114,20 +114,22 @@ class Generator(nn.Module):
             features.append(image)
         return features
 
-    def forward(self, image: Tensor, code: Tensor, origin: Tensor) -> Tensor:
-        """Paint N x 3 x H x W pictures in [-1, 1], in the precision they come in.
-
-        `code` is N x code_size, or one row for all. `origin` is N x 2: where to read the sheets of dabs.
-        """
-        under = self.underpaint(image, origin)
-        skips = self.encode(image, code, under)
-        h = skips.pop()
+    def decode(self, features: list[Tensor], code: Tensor, under: Underpainting | None) -> Tensor:
+        h, skips = features[-1], features[:-1]
         for block in self.blocks:
             h = block(h, code)
         decoded = [h]
         for stage in self.decoder:
             decoded.append(stage(decoded[-1], h, skips.pop(), code))
         return self.head(decoded, under)
+
+    def forward(self, image: Tensor, code: Tensor, origin: Tensor) -> Tensor:
+        """Paint N x 3 x H x W pictures in [-1, 1], in the precision they come in.
+
+        `code` is N x code_size, or one row for all. `origin` is N x 2: where to read the sheets of dabs.
+        """
+        under = self.underpaint(image, origin)
+        return self.decode(self.encode(image, code, under), code, under)
 
 
 _Parts = tuple[list[nn.Module], list[nn.Module], list[nn.Module], nn.Module]

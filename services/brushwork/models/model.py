@@ -6,14 +6,17 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from brushwork.errors import Internal
 from brushwork.imaging import palette
+from brushwork.models import busyness
 from brushwork.models.generator import Generator, GeneratorConfig
 from brushwork.models.measure import Measurer
-from brushwork.models.styles import StyleCoder
+from brushwork.models.painter import recolour
+from brushwork.models.styles import Adapter, StyleCoder
 from brushwork.signature import Floats, Signature
 from brushwork.store import SHIPPED_MODEL, FolderFormat
 
@@ -40,6 +43,7 @@ class Model(nn.Module):
         self.fingerprint = ""  # set once stored
         self.generator = Generator(config)
         self.coder = StyleCoder(config.code_size) if config.local else None
+        self.adapter = Adapter(config.code_size) if config.local else None
         # An artist's code is that of their signature plus this row.
         self.rows = nn.Parameter(torch.zeros(len(artists), config.code_size)) if config.local else None
 
@@ -56,6 +60,16 @@ class Model(nn.Module):
         if self.coder is None or signature is None:
             return palette.IDENTITY
         return palette.transfer(palette.Colours.of(samples), palette.Colours(signature.mean, signature.covariance))
+
+    @torch.no_grad()
+    def suit(self, code: Floats, pixels: NDArray[np.uint8], colour_map: Floats) -> Floats:
+        """The style code for one photo, of H x W x 3 bytes."""
+        if self.adapter is None:
+            return code
+        device = self.adapter.change.weight.device
+        windows = busyness.windows(pixels)
+        canvases = recolour(windows, torch.from_numpy(colour_map).expand(len(windows), -1, -1))
+        return self.adapter(torch.from_numpy(code).to(device), canvases.to(device)).cpu().numpy()
 
     def artist_code(self, index: int) -> Tensor:
         if self.rows is None:

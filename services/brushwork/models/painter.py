@@ -25,24 +25,15 @@ class Painter(nn.Module):
         zeros where the picture is not finite, since raising would fail the rest of its batch.
         """
         dtype = torch.float16 if pixels.is_cuda else torch.bfloat16 if self.cpu_bf16 else torch.float32
-        # A CPU gains nothing from a batch, and one at a time no picture depends on its neighbours.
-        size = pixels.shape[0] if pixels.is_cuda else 1
-        pictures: list[Tensor] = []
-        flags: list[Tensor] = []
-        for start in range(0, pixels.shape[0], size):
-            end = start + size
-            part = (pixels[start:end], code[start:end], colours[start:end], origin[start:end])
-            painted, finite = self._paint(part, dtype)
-            if dtype != torch.float32 and not bool(finite.all()):
-                precise, still = self._paint(part, torch.float32)
-                painted, finite = torch.where(finite.view(-1, 1, 1, 1), painted, precise), finite | still
-            pictures.append(painted)
-            flags.append(finite)
-        stamp = torch.tensor(self.stamp, dtype=torch.uint8, device=pixels.device)
-        return pictures[0] if len(pictures) == 1 else torch.cat(pictures), stamp * torch.cat(flags)[:, None]
+        batch = (pixels, code, colours, origin)
+        painted, finite = self._paint(batch, dtype)
+        if dtype != torch.float32 and not bool(finite.all()):
+            precise, still = self._paint(batch, torch.float32)
+            painted, finite = torch.where(finite.view(-1, 1, 1, 1), painted, precise), finite | still
+        return painted, torch.tensor(self.stamp, dtype=torch.uint8, device=pixels.device) * finite[:, None]
 
-    def _paint(self, part: tuple[Tensor, Tensor, Tensor, Tensor], dtype: torch.dtype) -> tuple[Tensor, Tensor]:
-        pixels, code, colours, origin = part
+    def _paint(self, batch: tuple[Tensor, Tensor, Tensor, Tensor], dtype: torch.dtype) -> tuple[Tensor, Tensor]:
+        pixels, code, colours, origin = batch
         matrix = colours[:, :, :3]
         from_bytes = torch.cat([matrix / 127.5, colours[:, :, 3:] - matrix.sum(2, keepdim=True)], 2)
         canvas = recolour(pixels.permute(0, 3, 1, 2).float(), from_bytes).to(dtype)

@@ -65,25 +65,42 @@ class _Tower:
             key.removeprefix(prefix): checkpoint.get_tensor(key).to(self.device, self.dtype) for key in names
         }
 
-    def linear(self, name: str, x: Tensor) -> Tensor:
-        return F.linear(x, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
+    def pack(self) -> "_Tower":
+        """Lay the matrices out for oneDNN once. With few tokens, doing so in every product is a third of its time."""
+        if self.device.type == "cpu" and self.dtype == torch.bfloat16:
+            tokens = len(self.weights["embeddings.position_embedding.weight"])
+            for name, weight in self.weights.items():
+                if name.startswith("encoder.") and weight.ndim == 2:
+                    self.weights[name] = torch.ops.mkldnn._reorder_linear_weight(weight, tokens)
+        return self
+
+    def linear(self, name: str, x: Tensor, *, gelu: bool = False) -> Tensor:
+        weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+        if weight.is_mkldnn:
+            return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "gelu" if gelu else "none", [], "tanh")
+        # SigLIP's tanh form of GELU is within 5e-4 of the exact one, which torch does several times faster.
+        return F.gelu(F.linear(x, weight, bias)) if gelu else F.linear(x, weight, bias)
 
     def norm(self, name: str, x: Tensor) -> Tensor:
         return F.layer_norm(x, x.shape[-1:], self.weights[f"{name}.weight"], self.weights[f"{name}.bias"], 1e-6)
 
     def mlp(self, name: str, x: Tensor) -> Tensor:
-        return self.linear(f"{name}.fc2", F.gelu(self.linear(f"{name}.fc1", x), approximate="tanh"))
+        return self.linear(f"{name}.fc2", self.linear(f"{name}.fc1", x, gelu=True))
 
     def attend(self, *qkv: Tensor) -> Tensor:
         q, k, v = (x.unflatten(2, (self.heads, -1)).transpose(1, 2) for x in qkv)
         return F.scaled_dot_product_attention(q, k, v).transpose(1, 2).flatten(2)
 
-    def layers(self, tokens: Tensor) -> Tensor:
+    def layers(self, tokens: Tensor, *, last_only: bool = False) -> Tensor:
+        """With `last_only`, the final layer computes just the last token."""
         x = tokens.to(self.device, self.dtype) + self.weights["embeddings.position_embedding.weight"]
-        for layer in (f"encoder.layers.{i}" for i in range(self._depth)):
+        for depth in range(self._depth):
+            layer = f"encoder.layers.{depth}"
+            asked = slice(-1 if last_only and depth + 1 == self._depth else 0, None)
             h = self.norm(f"{layer}.layer_norm1", x)
-            h = self.attend(*(self.linear(f"{layer}.self_attn.{part}_proj", h) for part in "qkv"))
-            x = x + self.linear(f"{layer}.self_attn.out_proj", h)
+            inputs = {"q": h[:, asked], "k": h, "v": h}
+            h = self.attend(*(self.linear(f"{layer}.self_attn.{part}_proj", each) for part, each in inputs.items()))
+            x = x[:, asked] + self.linear(f"{layer}.self_attn.out_proj", h)
             x = x + self.mlp(f"{layer}.mlp", self.norm(f"{layer}.layer_norm2", x))
         return x
 
@@ -111,7 +128,7 @@ class Siglip:
 
     @cached_property
     def _text(self) -> _Tower:
-        return _Tower(self._checkpoint, "text_model.", self._config["text_config"])
+        return _Tower(self._checkpoint, "text_model.", self._config["text_config"]).pack()
 
     @cached_property
     def _vision(self) -> _Tower:
@@ -147,7 +164,9 @@ class Siglip:
         for batch in torch.tensor(windows).split(_BATCH):
             used, places = batch.unique(return_inverse=True)
             tokens = torch.cat([table[i : i + 1] for i in used.tolist()])[places]
-            vectors.append(tower.linear("head", tower.norm("final_layer_norm", tower.layers(tokens)[:, -1])))
+            vectors.append(
+                tower.linear("head", tower.norm("final_layer_norm", tower.layers(tokens, last_only=True)[:, -1]))
+            )
         return _unit(torch.cat(vectors))
 
     @torch.inference_mode()

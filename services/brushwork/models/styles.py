@@ -4,9 +4,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from brushwork.models import busyness
 from brushwork.signature import DESCRIPTOR_SIZE
 
 _COMPONENTS = 96
+_HIDDEN = 192
 
 
 class StyleCoder(nn.Module):
@@ -37,3 +39,16 @@ class StyleCoder(nn.Module):
     def forward(self, projected: Tensor) -> Tensor:
         code = self.direct(projected) + self.deep(projected)
         return F.layer_norm(code, code.shape[-1:]) / 2
+
+
+class Adapter(nn.Module):
+    """Moves a style code to suit one photo. It starts by leaving the code as it is."""
+
+    def __init__(self, code_size: int) -> None:
+        super().__init__()
+        self.of_style, self.of_photo = nn.Linear(code_size, _HIDDEN), nn.Linear(busyness.SIZE, _HIDDEN, bias=False)
+        self.change = nn.Linear(_HIDDEN, code_size, bias=False)
+        nn.init.zeros_(self.change.weight)
+
+    def forward(self, code: Tensor, canvases: Tensor) -> Tensor:
+        return code + self.change(F.silu(self.of_style(code) + self.of_photo(busyness.describe(canvases))))

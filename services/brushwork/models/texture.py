@@ -28,7 +28,7 @@ class _SelfProduct(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, rows: Tensor) -> Tensor:
         context.save_for_backward(rows)
-        return rows.mT @ rows
+        return torch.stack([each.T @ each for each in rows])  # a batched product would first copy the transpose
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> Tensor:

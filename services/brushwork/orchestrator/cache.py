@@ -11,6 +11,7 @@ from cachetools import TTLCache
 
 from brushwork.errors import InvalidInput
 from brushwork.metrics import CACHE_ERRORS
+from brushwork.tls import PLAIN, Tls
 
 log = logging.getLogger(__name__)
 
@@ -42,14 +43,18 @@ class RedisCache:
     _TIMEOUT = 0.5  # seconds for one command
     _REST = 2.0  # seconds without Redis after it fails to answer, so that few requests pay the timeout
 
-    def __init__(self, url: str, *, ttl: float = 3600) -> None:
+    def __init__(self, url: str, *, ttl: float = 3600, tls: Tls = PLAIN) -> None:
         import redis.asyncio
         from redis.asyncio.retry import Retry
         from redis.backoff import NoBackoff
 
+        files = {"ssl_ca_certs": tls.ca, "ssl_certfile": tls.cert, "ssl_keyfile": tls.key}
+        secured: dict[str, Any] = {
+            name: str(file) for name, file in files.items() if file and url.startswith("rediss:")
+        }
         try:
             # One retry replaces a pooled connection that a restart has closed.
-            self._redis = redis.asyncio.Redis.from_url(url, retry=Retry(NoBackoff(), 1))
+            self._redis = redis.asyncio.Redis.from_url(url, retry=Retry(NoBackoff(), 1), **secured)
         except ValueError as error:
             raise InvalidInput(f"bad Redis URL: {error}") from None
         self._ttl_ms = max(round(ttl * 1000), 1)

@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Iterator
 from typing import Any
 
-from brushwork import __version__
+from brushwork.version import __version__
 
 
 def cache_key(kind: str, *parts: Any) -> str:

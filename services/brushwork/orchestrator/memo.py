@@ -4,6 +4,7 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Any, Generic, TypeVar
 
+from brushwork import call_context
 from brushwork.errors import Unavailable
 from brushwork.metrics import CACHE_LOOKUPS
 from brushwork.orchestrator.cache import Cache
@@ -23,7 +24,7 @@ class Memo(Generic[T]):
 
     async def get(self, parts: tuple[Any, ...], compute: Callable[[], Awaitable[tuple[T, bool]]]) -> tuple[T, bool]:
         """The value for `parts`, and whether it was cached. `compute` says whether to keep its value."""
-        key = cache_key(self._kind, *parts)
+        key = cache_key(self._kind, call_context.tenant.get(), *parts)
 
         async def work() -> tuple[T, bool]:
             stored = await self._cache.get(key)

@@ -2,19 +2,24 @@
 
 import asyncio
 import time
+from contextlib import aclosing
 from dataclasses import replace
 from functools import lru_cache
 
-from brushwork import __version__
+from brushwork import batches
 from brushwork import messages as m
-from brushwork.errors import NotFound
+from brushwork.admission import Workers
+from brushwork.errors import Error, NotFound
 from brushwork.imaging.decode import open_header
 from brushwork.interfaces import Retrieval, Stylization
 from brushwork.metrics import Stopwatch
 from brushwork.names import Names
+from brushwork.orchestrator import sheet
 from brushwork.orchestrator.cache import Cache
 from brushwork.orchestrator.memo import Memo, Recent
+from brushwork.orchestrator.valve import Valve
 from brushwork.rpc.methods import PAINT, SEARCH
+from brushwork.version import __version__
 
 
 class Pipeline:
@@ -26,6 +31,8 @@ class Pipeline:
         self._model = Recent(lambda: stylization.get_model(m.Empty()))
         self._gallery = Recent(lambda: retrieval.get_gallery(m.Empty()))
         self._artists = Recent(lambda: retrieval.list_artists(m.Empty()))
+        self._valves = {refine: Valve() for refine in (False, True)}  # each kind has its own queue
+        self._sheets = Workers("sheet", count=1, max_queue=4)
         self.get_painting = retrieval.get_painting
         self.list_artists = retrieval.list_artists
         self.get_gallery = retrieval.get_gallery
@@ -36,9 +43,12 @@ class Pipeline:
         model = (await self._model.get()).model
         # A style image needs no gallery, so it is painted even while retrieval is down.
         gallery = "" if all(s.image for s in request.styles) else (await self._gallery.get()).gallery.fingerprint
-        result, cached = await self._results.get(
-            (request, model.fingerprint, gallery), lambda: self._compute(request, model, gallery)
-        )
+
+        async def compute() -> tuple[m.Result, bool]:
+            with self._valves[request.options.refine].passing():
+                return await self._compute(request, model, gallery)
+
+        result, cached = await self._results.get((request, model.fingerprint, gallery), compute)
         total = {"total": round((time.perf_counter() - start) * 1000, 3)}
         return replace(result, cached=cached, timings=total if cached else result.timings | total)
 
@@ -50,6 +60,27 @@ class Pipeline:
             return found, found.gallery_fingerprint == gallery
 
         return (await self._searches.get((request, gallery), compute))[0]
+
+    async def sheet(self, request: m.SheetRequest) -> m.Sheet:
+        assert request.search
+        open_header(request.photo)
+        found = await self.search(request.search)
+        if not found.matches:
+            raise NotFound("no painting passes those filters")
+        async with self._sheets.turn():
+            small = await self._sheets.run(sheet.shrink, request.photo)
+            cells = (m.PaintRequest(small, (m.Style(painting=each.id),), request.options) for each in found.matches)
+            results = []
+            async with aclosing(batches.outcomes(batches.each(cells), self.paint)) as outcomes:
+                async for outcome in outcomes:
+                    if isinstance(outcome, Error):
+                        raise outcome
+                    results.append(outcome)
+            data = await self._sheets.run(sheet.compose, small, results, request.options)
+        notes = ("weak match: nothing in the gallery fits well",) * found.weak
+        return m.Sheet(
+            m.Result(data, request.options.format or "jpeg", tuple(r.paintings[0] for r in results), notes=notes)
+        )
 
     async def info(self, request: m.Empty) -> m.Info:
         model, gallery = await asyncio.gather(

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from brushwork import torch_thread
 from brushwork.imaging.decode import decode
 from brushwork.messages import SearchRequest, SearchResponse
 from brushwork.names import words
@@ -38,12 +39,10 @@ class Searcher:
     def embed(self, request: SearchRequest) -> Floats:
         parts = []
         if (request.text + request.title).strip():
-            parts.append(self.encoder.encode_query(request.text, request.title))
+            parts.append(torch_thread.call(self.encoder.encode_query, request.text, request.title))
         if request.image:  # pictures lie about five times closer to each other than to texts
-            parts.append(
-                self.encoder.encode_images([decode(request.image, "picture", at_least=512).rgb])[0]
-                / (1 + 4 * len(parts))
-            )
+            picture = decode(request.image, "picture", at_least=512).rgb
+            parts.append(torch_thread.call(self.encoder.encode_images, [picture])[0] / (1 + 4 * len(parts)))
         return np.sum(parts, 0)
 
     def rank(self, request: SearchRequest, query: Floats) -> SearchResponse:

@@ -1,1 +1,1 @@
-"""gRPC plumbing: plain types to protobuf and back, statuses, servers and channels."""
+"""gRPC plumbing: plain types to protobuf and back, statuses and channels."""

@@ -1,14 +1,18 @@
 """Calling a Brushwork server, blocking or with asyncio."""
 
 import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import grpc
 
-from brushwork import deadline, progress
 from brushwork import messages as m
+from brushwork import progress
+from brushwork.errors import InvalidInput
 from brushwork.rpc.methods import METHODS
 from brushwork.rpc.status import from_rpc_error
+from brushwork.tls import PLAIN, Tls, contents
 
 _SERVICE_CONFIG = {
     "loadBalancingConfig": [{"round_robin": {}}],
@@ -20,7 +24,8 @@ _SERVICE_CONFIG = {
                 "initialBackoff": "0.05s",
                 "maxBackoff": "0.5s",
                 "backoffMultiplier": 3,
-                "retryableStatusCodes": ["UNAVAILABLE"],
+                # A server that is stopping cancels the calls that it has not begun.
+                "retryableStatusCodes": ["UNAVAILABLE", "CANCELLED"],
             },
         }
     ],
@@ -32,92 +37,101 @@ OPTIONS: list[tuple[str, Any]] = [
     ("grpc.initial_reconnect_backoff_ms", 200),
     ("grpc.max_reconnect_backoff_ms", 2000),
     ("grpc.dns_min_time_between_resolutions_ms", 2000),
+    # Finds a peer that has vanished without closing its connection.
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
 ]
+_SECURE = "grpcs://"  # TLS under the system's authorities
 
 
-class Channel:
-    def __init__(self, address: str) -> None:
-        self._address = address
-        self._channel: Any = grpc.insecure_channel(address, OPTIONS)
+def credentials(address: str, tls: Tls) -> tuple[str, grpc.ChannelCredentials | None]:
+    """gRPC's name for `address`, and None where the connection is plain."""
+    if not (tls.ca or address.startswith(_SECURE)):
+        return address, None
+    return address.removeprefix(_SECURE), grpc.ssl_channel_credentials(*map(contents, (tls.ca, tls.key, tls.cert)))
 
-    def call(self, name: str, request: Any, timeout: float | None, listener: progress.Listener | None = None) -> Any:
+
+class _Calling:
+    """All that the blocking and the asyncio channel share."""
+
+    _library: Any
+
+    def __init__(self, address: str, tls: Tls = PLAIN, api_key: str | None = None) -> None:
+        self._address, self._credentials = credentials(address, tls)
+        key = (api_key or "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise InvalidInput("an API key is one line of ASCII")
+        self._headers = {"authorization": f"Bearer {key}"} if key else {}
+        self._channel: Any = None
+
+    def _connect(self) -> Any:
+        if self._credentials:
+            return self._library.secure_channel(self._address, self._credentials, OPTIONS)
+        return self._library.insecure_channel(self._address, OPTIONS)
+
+    @contextmanager
+    def _started(
+        self, name: str, request: Any, timeout: float | None, *, watched: bool, headers: Mapping[str, str] | None = None
+    ) -> Iterator[Any]:
+        """The reply to a call, or with `watched` its stream."""
         method = METHODS[name]
+        keywords = {"timeout": timeout, "metadata": tuple({**self._headers, **(headers or {})}.items())}
         try:
-            if listener and method.watch:
-                stream = self._channel.unary_stream(method.watch.path)(
-                    method.watch.encode_request(request), timeout=timeout
-                )
+            if watched and method.watch:
+                watch = self._channel.unary_stream(method.watch.path, response_deserializer=method.watch.decode_event)
+                stream = watch(method.watch.encode_request(request), **keywords)
                 try:
-                    for data in stream:
-                        if isinstance(event := method.watch.decode_event(data), m.Progress):
-                            listener(event)
-                    return event
+                    yield stream
                 finally:
                     stream.cancel()
-            reply = self._channel.unary_unary(method.path)(method.request.encode(request), timeout=timeout)
+            else:
+                yield self._channel.unary_unary(method.path)(method.request.encode(request), **keywords)
         except grpc.RpcError as error:
             raise from_rpc_error(error, self._address) from None
-        return method.response.decode(reply)
+
+
+class Channel(_Calling):
+    _library = grpc
+
+    def __init__(self, address: str, tls: Tls = PLAIN, api_key: str | None = None) -> None:
+        super().__init__(address, tls, api_key)
+        self._channel = self._connect()
+
+    def call(self, name: str, request: Any, timeout: float | None, listener: progress.Listener | None = None) -> Any:
+        with self._started(name, request, timeout, watched=bool(listener)) as reply:
+            if not listener:
+                return METHODS[name].response.decode(reply)
+            for event in reply:
+                if isinstance(event, m.Progress):
+                    listener(event)
+            return event
 
     def close(self) -> None:
         self._channel.close()
 
 
-class AsyncChannel:
+class AsyncChannel(_Calling):
     """Connects on first use, since grpc.aio binds a channel to the loop that is running then."""
 
-    def __init__(self, address: str) -> None:
-        self._address = address
-        self._channel: Any = None
+    _library = grpc.aio
 
     async def call(
-        self, name: str, request: Any, timeout: float | None, listener: progress.Listener | None = None
+        self,
+        name: str,
+        request: Any,
+        timeout: float | None,
+        listener: progress.Listener | None = None,
+        headers: Mapping[str, str] | None = None,
     ) -> Any:
-        self._channel = self._channel or grpc.aio.insecure_channel(self._address, OPTIONS)
-        method = METHODS[name]
-        try:
-            if listener and method.watch:
-                stream = self._channel.unary_stream(method.watch.path)(
-                    method.watch.encode_request(request), timeout=timeout
-                )
-                try:
-                    async for data in stream:
-                        if isinstance(event := method.watch.decode_event(data), m.Progress):
-                            listener(event)
-                    return event
-                finally:
-                    stream.cancel()
-            reply = await self._channel.unary_unary(method.path)(method.request.encode(request), timeout=timeout)
-        except grpc.RpcError as error:
-            raise from_rpc_error(error, self._address) from None
-        return method.response.decode(reply)
+        self._channel = self._channel or self._connect()
+        with self._started(name, request, timeout, watched=bool(listener), headers=headers) as reply:
+            if not listener:
+                return METHODS[name].response.decode(await reply)
+            async for event in reply:
+                if isinstance(event, m.Progress):
+                    listener(event)
+            return event
 
     async def close(self) -> None:
         if self._channel:
             await self._channel.close()
-
-
-class Remote(AsyncChannel):
-    """`Retrieval` or `Stylization` in another process. Calls inherit the current deadline."""
-
-    async def _forward(self, name: str, request: Any) -> Any:
-        return await self.call(name, request, deadline.remaining())
-
-    async def search(self, request: m.SearchRequest) -> m.SearchResponse:
-        return await self._forward("search", request)
-
-    async def get_painting(self, request: m.GetPaintingRequest) -> m.GetPaintingResponse:
-        return await self._forward("get_painting", request)
-
-    async def list_artists(self, request: m.Empty) -> m.ListArtistsResponse:
-        return await self._forward("list_artists", request)
-
-    async def get_gallery(self, request: m.Empty) -> m.GetGalleryResponse:
-        return await self._forward("get_gallery", request)
-
-    async def stylize(self, request: m.StylizeRequest) -> m.StylizeResponse:
-        listener = progress.listener.get() if request.options.refine else None
-        return await self.call("stylize", request, deadline.remaining(), listener)
-
-    async def get_model(self, request: m.Empty) -> m.GetModelResponse:
-        return await self._forward("get_model", request)

@@ -8,7 +8,9 @@ from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
 
 from brushwork import messages as m
+from brushwork.errors import Error
 from brushwork.rpc.convert import from_proto, to_proto
+from brushwork.rpc.status import code_of, reason_of
 from brushwork.v1 import common_pb2, paint_pb2, retrieval_pb2, stylization_pb2
 
 Request = TypeVar("Request")
@@ -48,29 +50,46 @@ class Watch(Generic[Request, Response]):
     def __init__(self, descriptor: MethodDescriptor, method: Method[Request, Response]) -> None:
         self.name: str = descriptor.name
         self.path = f"/{method.service}/{self.name}"
-        self._method = method
+        self.method = method
         self._request: Any = message_factory.GetMessageClass(descriptor.input_type)
         self._event: Any = message_factory.GetMessageClass(descriptor.output_type)
 
     def encode_request(self, request: Request) -> bytes:
-        return self._request(request=to_proto(request, self._method.request.proto)).SerializeToString()
+        return self._request(request=to_proto(request, self.method.request.proto)).SerializeToString()
 
     def decode_request(self, data: bytes) -> Request:
-        return from_proto(self._request.FromString(data).request, self._method.request.plain)
+        return from_proto(self._request.FromString(data).request, self.method.request.plain)
 
     def encode_event(self, event: m.Progress | Response) -> bytes:
         if isinstance(event, m.Progress):
             return self._event(progress=to_proto(event, common_pb2.Progress)).SerializeToString()
-        return self._event(result=to_proto(event, self._method.response.proto)).SerializeToString()
+        return self._event(result=to_proto(event, self.method.response.proto)).SerializeToString()
 
     def decode_event(self, data: bytes) -> m.Progress | Response:
         event = self._event.FromString(data)
         if event.HasField("progress"):
             return from_proto(event.progress, m.Progress)
-        return from_proto(event.result, self._method.response.plain)
+        return from_proto(event.result, self.method.response.plain)
 
 
+class Batch:
+    """Paint, for a stream of requests."""
+
+    name = "PaintBatch"
+
+    def decode_request(self, data: bytes) -> m.PaintRequest:
+        return from_proto(paint_pb2.PaintBatchRequest.FromString(data).request, m.PaintRequest)
+
+    def encode_outcome(self, outcome: m.Result | Error) -> bytes:
+        if isinstance(outcome, Error):
+            failure = paint_pb2.Failure(code=code_of(outcome).value[0], reason=reason_of(outcome), message=str(outcome))
+            return paint_pb2.PaintBatchResponse(failure=failure).SerializeToString()
+        return paint_pb2.PaintBatchResponse(result=to_proto(outcome, paint_pb2.PaintResponse)).SerializeToString()
+
+
+PAINT_BATCH = Batch()
 PAINT = Method(paint_pb2, "Paint", m.PaintRequest, m.Result)
+PAINT_SHEET = Method(paint_pb2, "PaintSheet", m.SheetRequest, m.Sheet)
 INFO = Method(paint_pb2, "Info", m.Empty, m.Info)
 SEARCH = Method(retrieval_pb2, "Search", m.SearchRequest, m.SearchResponse)
 GET_PAINTING = Method(retrieval_pb2, "GetPainting", m.GetPaintingRequest, m.GetPaintingResponse)
@@ -82,6 +101,7 @@ GET_MODEL = Method(stylization_pb2, "GetModel", m.Empty, m.GetModelResponse)
 # Keyed by the name of the Python method that implements each.
 METHODS: dict[str, Method[Any, Any]] = {
     "paint": PAINT,
+    "sheet": PAINT_SHEET,
     "info": INFO,
     "search": SEARCH,
     "get_painting": GET_PAINTING,

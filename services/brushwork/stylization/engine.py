@@ -7,8 +7,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from brushwork import hardware
-from brushwork.admission import Workers
+from brushwork import hardware, torch_thread
 from brushwork.errors import Internal
 from brushwork.models.model import Model
 from brushwork.models.painter import Painter
@@ -26,9 +25,6 @@ class Tile:
     colours: Floats
     origin: NDArray[np.int64]
 
-    def batched(self) -> dict[str, NDArray[np.generic]]:
-        return {name: np.ascontiguousarray(value)[None] for name, value in vars(self).items()}
-
 
 class Engine(Protocol):
     name: str
@@ -40,25 +36,24 @@ class Engine(Protocol):
 def checked(painted: Pixels, stamp: Pixels) -> Pixels:
     if not stamp.any():
         raise Internal("the generator's output is not finite, even in full precision")
-    return painted[0]
+    return painted
 
 
 class LocalEngine:
-    """Runs on `torch_thread`, one picture at a time, each on every core."""
+    """Paints one picture at a time, each on every core."""
 
-    def __init__(self, model: Model, torch_thread: Workers) -> None:
+    def __init__(self, model: Model) -> None:
         self._device = hardware.best_device()
-        self._thread = torch_thread
         self._painter = Painter(model.generator, model.fingerprint, cpu_bf16=hardware.cpu_has_bf16()).to(self._device)
         self.name = f"{self._device.type} {str(hardware.fast_dtype(self._device)).removeprefix('torch.')}"
 
     async def paint(self, tile: Tile) -> Pixels:
-        return await self._thread.run(self._paint, tile)
+        return await torch_thread.run(self._paint, tile)
 
     @torch.inference_mode()
     def _paint(self, tile: Tile) -> Pixels:
-        inputs = (torch.from_numpy(value).to(self._device) for value in tile.batched().values())
-        return checked(*(output.cpu().numpy() for output in self._painter(*inputs)))
+        inputs = (torch.from_numpy(np.ascontiguousarray(value))[None].to(self._device) for value in vars(tile).values())
+        return checked(*(output[0].cpu().numpy() for output in self._painter(*inputs)))
 
     async def close(self) -> None:
         pass

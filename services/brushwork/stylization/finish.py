@@ -6,6 +6,7 @@ from PIL import Image
 from torch import Tensor
 from torch.nn import functional as F
 
+from brushwork import torch_thread
 from brushwork.imaging import palette
 from brushwork.signature import Floats
 from brushwork.stylization.engine import Pixels
@@ -42,6 +43,10 @@ def to_size(painted: Pixels, size: tuple[int, int]) -> Image.Image:
         return Image.fromarray(painted)
     if size[0] < _CRISP_FROM * painted.shape[1]:
         return Image.fromarray(painted).resize(size, Image.Resampling.LANCZOS)
+    return Image.fromarray(torch_thread.call(_enlarge, painted, size))
+
+
+def _enlarge(painted: Pixels, size: tuple[int, int]) -> Pixels:
     small = torch.from_numpy(np.pad(painted, ((1, 1), (1, 1), (0, 0)), "edge"))
 
     def around(values: Tensor) -> list[Tensor]:
@@ -55,7 +60,7 @@ def to_size(painted: Pixels, size: tuple[int, int]) -> Image.Image:
         return F.interpolate(values[None].permute(0, 3, 1, 2), size[::-1], mode=mode)[0].permute(1, 2, 0)
 
     result = enlarge(sharp, "bicubic").clamp_(min=enlarge(low, "bilinear")).clamp_(max=enlarge(high, "bilinear"))
-    return Image.fromarray(result.numpy())
+    return result.numpy()
 
 
 def lay_over(painted: Image.Image, photo: Image.Image, *, strength: float, mask: Image.Image | None) -> Image.Image:

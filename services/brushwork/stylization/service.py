@@ -1,14 +1,15 @@
 """The stages of painting one photo."""
 
+import math
 import time
 from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image, ImageChops
 
-from brushwork import hardware, progress
 from brushwork import messages as m
-from brushwork.admission import Workers
+from brushwork import progress, torch_thread
+from brushwork.admission import Budget, Workers
 from brushwork.imaging import palette
 from brushwork.imaging.decode import Picture, decode, open_header
 from brushwork.imaging.encode import choose_format, encode, thumbnail
@@ -23,7 +24,9 @@ from brushwork.stylization.brush import Brush, mix
 from brushwork.stylization.canvas import Canvas, canvas_size, max_pixels
 from brushwork.stylization.engine import Engine, LocalEngine, Pixels, Tile
 from brushwork.stylization.refine.refiner import Refiner
+from brushwork.tls import PLAIN, Tls
 
+_PIXELS_AT_ONCE = 100_000_000  # of photos and masks; one that is larger is painted alone
 _PREVIEW_SIDE = 384
 _PREVIEW_SECONDS = 0.5
 
@@ -40,23 +43,27 @@ class _Job:
 
 class Stylizer:
     def __init__(
-        self, model: Model, *, triton: str | None = None, refiner: Refiner | None = None, max_queue: int = 32
+        self,
+        model: Model,
+        *,
+        triton: str | None = None,
+        tls: Tls = PLAIN,
+        refiner: Refiner | None = None,
+        max_queue: int = 32,
     ) -> None:
-        hardware.keep_freed_memory()
         self._model = model
         self._refiner = refiner or Refiner(model.measurer)
-        # Heavy torch work takes turns on one thread, so a refine gives way after each of its steps.
-        self._torch = Workers("torch", count=1, max_queue=max_queue)
         self._engine: Engine
         if triton:
             from brushwork.stylization.triton_engine import TritonEngine
 
-            self._engine = TritonEngine(triton, model.fingerprint)
+            self._engine = TritonEngine(triton, model.fingerprint, tls)
         else:
-            self._engine = LocalEngine(model, self._torch)
+            self._engine = LocalEngine(model)
         # Triton can batch only requests that are in flight together.
         self._fast = Workers("stylization", count=8 if triton else 2, max_queue=max_queue)
         self._slow = Workers("refine", count=1, max_queue=max(max_queue // 8, 1))
+        self._pixels = Budget(_PIXELS_AT_ONCE)
         self._info = m.ModelInfo(
             fingerprint=fingerprint((model.fingerprint + refiner.identity).encode()) if refiner else model.fingerprint,
             texture_fingerprint=model.measurer.fingerprint,
@@ -72,18 +79,21 @@ class Stylizer:
         return m.GetModelResponse(self._info)
 
     async def stylize(self, request: m.StylizeRequest) -> m.StylizeResponse:
-        open_header(request.photo)
+        size = open_header(request.photo).size
+        canvas = canvas_size(size, request.options.stroke, self._canvas_limit(request.options))  # or a refusal
+        pixels = max(map(math.prod, (size, canvas, open_header(request.mask, "mask").size if request.mask else ())))
         workers = self._slow if request.options.refine else self._fast
         watch, arrived = Stopwatch(), time.perf_counter()
-        async with workers.turn():
+        async with workers.turn(), self._pixels.holding(pixels):
             watch.add("queue", time.perf_counter() - arrived)
             with watch.stage("decode"):
                 job = await workers.run(self._prepare, request)
             with watch.stage("style"):
-                brush = await self._torch.run(mix, self._model, request.sources)
+                brush = await torch_thread.run(mix, self._model, request.sources)
                 colour_map = self._model.colour_map(job.samples, brush.signature)
+                code = await torch_thread.run(self._model.suit, brush.code, job.canvas.padded, colour_map)
             with watch.stage("generate"):
-                painted = await self._generate(job, brush, colour_map)
+                painted = await self._generate(job, code, colour_map)
             if request.options.refine:
                 with watch.stage("refine"):
                     painted = await self._refine(job, brush, painted)
@@ -100,13 +110,14 @@ class Stylizer:
 
     async def close(self) -> None:
         await self._engine.close()
-        for workers in (self._fast, self._slow, self._torch):
+        for workers in (self._fast, self._slow):
             workers.close()
 
+    def _canvas_limit(self, options: m.Options) -> int:
+        return LIMITS.max_refine_pixels if options.refine else self._info.max_canvas_pixels
+
     def _prepare(self, request: m.StylizeRequest) -> _Job:
-        options = request.options
-        limit = LIMITS.max_refine_pixels if options.refine else self._info.max_canvas_pixels
-        canvas_size(open_header(request.photo).size, options.stroke, limit)  # refuse before decoding
+        options, limit = request.options, self._canvas_limit(request.options)
         photo = decode(request.photo)
         format = choose_format(options.format, photo.rgb.size, transparent=photo.alpha is not None)
         mask = None
@@ -117,9 +128,9 @@ class Stylizer:
         canvas = Canvas(photo.rgb, canvas_size(photo.rgb.size, options.stroke, limit), self._model.config)
         return _Job(options, photo, mask, format, canvas, palette.sample(photo.rgb, photo.alpha))
 
-    async def _generate(self, job: _Job, brush: Brush, colour_map: Floats) -> Pixels:
+    async def _generate(self, job: _Job, code: Floats, colour_map: Floats) -> Pixels:
         origin = np.random.RandomState(job.options.seed).randint(ORIGINS, size=2).astype(np.int64)
-        whole = Tile(job.canvas.padded, brush.code, colour_map, origin)
+        whole = Tile(job.canvas.padded, code, colour_map, origin)
         painted = np.empty_like(whole.pixels)
         for box, kept, place in job.canvas.tiles():
             tile = replace(
@@ -129,17 +140,17 @@ class Stylizer:
         return painted
 
     async def _refine(self, job: _Job, brush: Brush, painted: Pixels) -> Pixels:
-        run = await self._torch.run(self._refiner.begin, job.canvas.padded, painted, brush)
+        run = await torch_thread.run(self._refiner.begin, job.canvas.padded, painted, brush)
         shown = 0.0
         for step in range(1, run.steps + 1):
-            loss = await self._torch.run(run.step)
+            loss = await torch_thread.run(run.step)
             preview = b""
             if progress.listener.get() and time.monotonic() - shown > _PREVIEW_SECONDS:
-                pixels = await self._torch.run(run.pixels)
+                pixels = await torch_thread.run(run.pixels)
                 preview = await self._slow.run(thumbnail, Image.fromarray(pixels[job.canvas.inside]), _PREVIEW_SIDE)
                 shown = time.monotonic()
             progress.report(m.Progress(step, run.steps, loss, preview))
-        return await self._torch.run(run.pixels)
+        return await torch_thread.run(run.pixels)
 
     def _finish(self, job: _Job, painted: Pixels, colour_map: Floats) -> bytes:
         options, photo = job.options, job.photo

@@ -32,7 +32,7 @@ class TritonPythonModel:
             for name in self._inputs
         }
         with torch.inference_mode(), torch.jit.optimized_execution(self._optimise):
-            results = self._module(**{name: torch.cat(each).to(self._device) for name, each in parts.items()})
+            results = self._module(**{name: _joined(each).to(self._device) for name, each in parts.items()})
         sizes = [len(part) for part in parts[self._inputs[0]]]
         split = {name: results[int(name.rpartition("__")[2])].cpu().contiguous().split(sizes) for name in self._outputs}
         return [
@@ -41,3 +41,7 @@ class TritonPythonModel:
             )
             for i in range(len(requests))
         ]
+
+
+def _joined(parts: list[torch.Tensor]) -> torch.Tensor:
+    return parts[0] if len(parts) == 1 else torch.cat(parts)

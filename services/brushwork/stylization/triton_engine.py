@@ -8,11 +8,13 @@ from tritonclient.grpc import InferInput
 from tritonclient.grpc.aio import InferenceServerClient
 from tritonclient.utils import InferenceServerException, np_to_triton_dtype
 
-from brushwork import deadline, errors
+from brushwork import call_context, deadline, errors, tracing
 from brushwork.models.export import MODEL_NAME, OUTPUTS
-from brushwork.rpc.channel import OPTIONS
+from brushwork.models.packing import pack, unpack
+from brushwork.rpc.channel import OPTIONS, credentials
 from brushwork.rpc.status import from_code
 from brushwork.stylization.engine import Pixels, Tile, checked
+from brushwork.tls import PLAIN, Tls
 
 _PROBE_SIDE = 32
 
@@ -22,14 +24,16 @@ class TritonEngine:
 
     name = "triton"
 
-    def __init__(self, address: str, fingerprint: str) -> None:
-        self._address = address
+    def __init__(self, address: str, fingerprint: str, tls: Tls = PLAIN) -> None:
+        self._address, self._credentials = credentials(address, tls)
         self._stamp = bytes.fromhex(fingerprint)
         self._client: InferenceServerClient | None = None
         self._version: str | None = None
 
     async def paint(self, tile: Tile) -> Pixels:
-        self._client = self._client or InferenceServerClient(self._address, channel_args=OPTIONS)
+        self._client = self._client or InferenceServerClient(
+            self._address, creds=self._credentials, channel_args=OPTIONS
+        )
         try:
             version = self._version = self._version or await self._find_version(self._client, tile)
             painted, stamp = await _infer(self._client, version, tile)
@@ -37,7 +41,7 @@ class TritonEngine:
             self._version = None
             code = grpc.StatusCode.__members__.get(str(error.status()).removeprefix("StatusCode."))
             message = f"Triton at {self._address}: {error.message()}"
-            if code == grpc.StatusCode.NOT_FOUND:
+            if code in (grpc.StatusCode.NOT_FOUND, grpc.StatusCode.UNKNOWN):  # while it starts or stops
                 raise errors.Unavailable(message) from None
             if code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED, grpc.StatusCode.CANCELLED):
                 raise from_code(code, message) from None
@@ -67,7 +71,14 @@ class TritonEngine:
 async def _infer(client: InferenceServerClient, version: str, tile: Tile) -> tuple[Pixels, Pixels]:
     inputs = [
         InferInput(name, list(value.shape), np_to_triton_dtype(value.dtype)).set_data_from_numpy(value)
-        for name, value in tile.batched().items()
+        for name, value in pack(**vars(tile)).items()
     ]
-    result = await client.infer(MODEL_NAME, inputs, model_version=version, client_timeout=deadline.remaining())
-    return result.as_numpy(OUTPUTS[0]), result.as_numpy(OUTPUTS[1])
+    result = await client.infer(
+        MODEL_NAME,
+        inputs,
+        model_version=version,
+        request_id=call_context.request_id.get(),
+        headers=tracing.outgoing(),
+        client_timeout=deadline.remaining(),
+    )
+    return unpack(result.as_numpy(OUTPUTS[0]), tile.pixels.shape), result.as_numpy(OUTPUTS[1])[0]

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from brushwork.errors import Unavailable
 from brushwork.store import cache_folder, write_atomic
+from brushwork.tls import Tls
 
 WHEEL = "nvidia-pytriton==0.7.0"  # holds Triton 2.51.0
 
@@ -35,11 +36,13 @@ def install() -> Path:
             shutil.copy2(stub, server / "backends/python")
             target.rename(home)
     backend = Path(__file__).with_name("triton_backend.py").read_bytes()
-    write_atomic(home / "pytriton/tritonserver/backends/pytorch/model.py", backend)
+    installed = home / "pytriton/tritonserver/backends/pytorch/model.py"
+    if not (installed.exists() and installed.read_bytes() == backend):  # an image's copy is read-only
+        write_atomic(installed, backend)
     return home
 
 
-def command(repository: Path, *, host: str, port: int, metrics_port: int) -> tuple[list[str], dict[str, str]]:
+def command(repository: Path, *, host: str, port: int, metrics_port: int, tls: Tls) -> tuple[list[str], dict[str, str]]:
     """The server's arguments and environment."""
     home = install()
     server = home / "pytriton/tritonserver"
@@ -51,6 +54,7 @@ def command(repository: Path, *, host: str, port: int, metrics_port: int) -> tup
         f"--grpc-port={port}",
         f"--metrics-address={host}",
         f"--metrics-port={metrics_port}",
+        "--grpc-http2-min-recv-ping-interval-without-data=5000",  # our clients' keepalive
         "--allow-http=false",
         "--allow-gpu-metrics=false",
         "--model-control-mode=poll",  # a version that `brushwork export` adds is loaded by itself
@@ -60,6 +64,10 @@ def command(repository: Path, *, host: str, port: int, metrics_port: int) -> tup
         # The wheel's default of 1 MiB makes the region grow, slowly, on the first large pictures.
         "--backend-config=python,shm-default-byte-size=33554432",
     ]
+    if tls.cert:
+        arguments += ["--grpc-use-ssl=true", f"--grpc-server-cert={tls.cert}", f"--grpc-server-key={tls.key}"]
+    if tls.client_ca:
+        arguments += ["--grpc-use-ssl-mutual=true", f"--grpc-root-cert={tls.client_ca}"]
     libraries = [
         sysconfig.get_config_var("LIBDIR"),
         str(home / "nvidia_pytriton.libs"),

@@ -11,6 +11,7 @@ from torch.nn.parallel import DistributedDataParallel
 from brushwork import hardware
 from brushwork.errors import Internal
 from brushwork.models import perceptual, texture
+from brushwork.models.dabs import Underpainting
 from brushwork.models.discriminator import Discriminator
 from brushwork.models.model import Model
 from brushwork.models.resample import double
@@ -21,6 +22,7 @@ from brushwork.trainer.recipes import Phase, Recipe
 
 # Coarse levels count for more: they make strokes, where the fine ones make grain.
 LEVEL_WEIGHTS = (0.13, 0.13, 0.3, 0.45, 0.35)
+_GRAM_WEIGHTS = (0.3, 0.25, 0.25, 0.25, 0.05)
 _PATCHES = 2560
 
 
@@ -31,20 +33,25 @@ class _Painting(nn.Module):
         super().__init__()
         self.model = model
 
-    def forward(self, batch: Batch, style_aware: bool) -> tuple[Tensor, list[Tensor]]:
+    def forward(self, batch: Batch, style_aware: bool) -> tuple[Tensor, Underpainting | None, list[Tensor]]:
+        """The result, its dabs, and for the style-aware loss the encoder's view of the canvas and the result."""
         model, device = self.model, batch.photos.device
-        if model.rows is None:
+        if model.rows is None or model.adapter is None:
             assert batch.labels is not None
             code = torch.eye(model.config.code_size, device=device)[batch.labels]
         else:
             assert batch.signature is not None
             chosen = torch.tensor([float(i == batch.row) for i in range(len(model.rows))], device=device)
-            code = (model.signature_code(batch.signature) + chosen @ model.rows)[None]
+            code = model.adapter(model.signature_code(batch.signature) + chosen @ model.rows, batch.canvases)[None]
         with hardware.autocast(device):
-            result = model.generator(batch.canvases, code, batch.origins).float()
-            pair = (batch.canvases, result) if style_aware else ()
-            encode, underpaint = model.generator.encode, model.generator.underpaint
-            return result, [encode(image, code, underpaint(image.detach(), batch.origins))[-1] for image in pair]
+            generator = model.generator
+            under = generator.underpaint(batch.canvases, batch.origins)
+            features = generator.encode(batch.canvases, code, under)
+            result = generator.decode(features, code, under).float()
+            if not style_aware:
+                return result, under, []
+            again = generator.encode(result, code, generator.underpaint(result.detach(), batch.origins))
+            return result, under, [features[-1], again[-1]]
 
 
 def _shared(module: nn.Module) -> nn.Module:
@@ -63,10 +70,17 @@ class Objective:
         muon = recipe.optimiser == "muon"
         self._optimiser = Optimiser(self._trained, muon=muon, betas=(0.9, 0.99 if model.config.local else 0.999))
         self._paint = _shared(_Painting(model))
-        self._critic = Discriminator(
-            max(len(model.artists), 1), width=recipe.discriminator_width, multi_scale=recipe.multi_scale
-        ).to(self._device)
-        self._critic_optimiser = Optimiser(self._critic.parameters(), betas=(0.0, 0.99) if muon else (0.9, 0.999))
+        critic = Discriminator(
+            max(len(model.artists), 1),
+            width=recipe.discriminator_width,
+            multi_scale=recipe.multi_scale,
+            emphasis=recipe.discriminator_emphasis,
+            gain=recipe.discriminator_gain,
+        )
+        self._critic = hardware.place(critic)
+        self._critic_optimiser = Optimiser(
+            self._critic.parameters(), muon=muon, betas=(0.0, 0.99) if muon else (0.9, 0.999)
+        )
         self._shared_critic = _shared(self._critic)
         self.parts: dict[str, Any] = {
             "model": model,
@@ -80,7 +94,7 @@ class Objective:
         batch = self._batches.get(phase, step)
         window = self._window(batch)
         losses = {}
-        result, encoded = self._paint(batch, phase.style_aware > 0)
+        result, under, encoded = self._paint(batch, phase.style_aware > 0 and batch.labels is not None)
         if batch.paintings is not None:
             for draw in range(1, self._recipe.discriminator_steps):
                 other = self._batches.get(phase, step, draw)
@@ -88,7 +102,7 @@ class Objective:
                     fake = getattr(self._paint, "module", self._paint)(other, False)[0]
                 self._train_critic(other, fake, step)
             losses["discriminator"] = self._train_critic(batch, result.detach(), step)
-        terms = self._terms(phase, self._dabbed(batch, phase.dabs), window(result), window)
+        terms = self._terms(phase, _dabbed(batch, under, phase.dabs), window(result), window)
         if encoded:
             terms["style_aware"] = asma_losses.content_loss(*encoded)
         total = torch.stack([value * getattr(phase, name, 1.0) for name, value in terms.items()]).sum()
@@ -98,17 +112,6 @@ class Objective:
         _clip(self._trained, self._recipe.clip, total, step)
         self._optimiser.step(rate)
         return losses | {name: value.item() for name, value in terms.items()}
-
-    @torch.no_grad()
-    def _dabbed(self, batch: Batch, tone: float) -> Batch:
-        """What the result should stay close to. Against the bare photo, the generator learns to erase its dabs."""
-        with hardware.autocast(self._device):
-            under = self._model.generator.underpaint(batch.canvases, batch.origins) if tone else None
-        if under is None:
-            return batch
-        large = double(under.large.tone.expand(-1, 3, -1, -1) * tone)
-        marks = double(under.small.change * 0.8 + under.small.tone * tone + large).float()
-        return replace(batch, photos=batch.photos + marks, canvases=batch.canvases + marks)
 
     def _window(self, batch: Batch) -> Callable[[Tensor], Tensor]:
         """A random shift stops the generator from tuning patterns to the grid of the networks that judge it."""
@@ -122,7 +125,7 @@ class Objective:
     ) -> dict[str, Tensor]:
         """Unweighted, under the names of their weights in `Phase`."""
         terms = {"overshoot": perceptual.overshoot(result).mean()}
-        if phase.transform:
+        if phase.transform and batch.labels is not None:
             squared = self._recipe.release_losses
             terms["transform"] = asma_losses.transform_loss(window(batch.canvases), result, squared=squared)
         if phase.grain:
@@ -162,10 +165,11 @@ class Objective:
             wanted = (torch.from_numpy(gram).to(self._device) for gram in batch.signature.grams)
             by_level["gram"] = list(map(perceptual.gram_distance, grams, wanted))
         # The logarithm tames the rare huge distance, such as that to a nearly blank drawing.
-        weights = result.new_tensor(LEVEL_WEIGHTS)
-        return {name: torch.stack(values).log1p() @ weights for name, values in by_level.items()} | {
-            "content": 1 - content.mean()
+        terms = {
+            name: torch.stack(values).log1p() @ result.new_tensor(_GRAM_WEIGHTS if name == "gram" else LEVEL_WEIGHTS)
+            for name, values in by_level.items()
         }
+        return terms | {"content": 1 - content.mean()}
 
     def _train_critic(self, batch: Batch, result: Tensor, step: int) -> float:
         assert batch.paintings is not None and batch.labels is not None
@@ -177,6 +181,15 @@ class Objective:
         _clip(list(self._critic.parameters()), 0, loss, step)
         self._critic_optimiser.step(self._recipe.discriminator_rate)
         return loss.item()
+
+
+def _dabbed(batch: Batch, under: Underpainting | None, tone: float) -> Batch:
+    """What the result should stay close to. Against the bare photo, the generator learns to erase its dabs."""
+    if under is None or not tone:
+        return batch
+    large = double(under.large.tone.expand(-1, 3, -1, -1) * tone)
+    marks = double(under.small.change * 0.8 + under.small.tone * tone + large).float()
+    return replace(batch, photos=batch.photos + marks, canvases=batch.canvases + marks)
 
 
 def _clip(parameters: list[nn.Parameter], limit: float, loss: Tensor, step: int) -> None:

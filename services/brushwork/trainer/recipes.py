@@ -62,6 +62,8 @@ class Recipe(Settings):
     discriminator_steps: Count = 3
     discriminator_rate: Weight = 1e-4
     discriminator_width: Count = 32
+    discriminator_emphasis: Weight = 0  # how much fine detail is amplified in what it sees
+    discriminator_gain: Weight = 1  # of its scores, which spectral norm keeps small
     multi_scale: bool = True
     release_losses: bool = False  # one hinge per scale, and a squared transform loss
     only_new_artists: bool = False  # freeze everything that the starting model has

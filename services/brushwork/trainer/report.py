@@ -53,9 +53,10 @@ class Report:
                 signature = model.artists[style].signature if isinstance(style, int) else style
                 canvas = recolour(
                     to_tensor(photo), torch.from_numpy(model.colour_map(palette.sample(photo), signature))[None]
-                )
+                ).to(device)
+                code = model.adapter(code, canvas) if model.adapter else code
                 origin = torch.zeros(1, 2, dtype=torch.long, device=device)
-                rows[-1].append(to_image(model.generator(canvas.to(device), code[None], origin)))
+                rows[-1].append(to_image(model.generator(canvas, code[None], origin)))
         picture = sheet(rows)
         (self._folder / "samples").mkdir(exist_ok=True)
         picture.save(self._folder / "samples" / f"{done:07}.jpg", quality=88)

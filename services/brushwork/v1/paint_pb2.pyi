@@ -1,4 +1,5 @@
 from brushwork.v1 import common_pb2 as _common_pb2
+from brushwork.v1 import retrieval_pb2 as _retrieval_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -63,7 +64,7 @@ class InfoRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class Limits(_message.Message):
-    __slots__ = ("max_image_bytes", "max_image_pixels", "max_image_side", "max_text_chars", "max_matches", "max_blend_styles", "min_stroke", "max_stroke", "max_refine_pixels")
+    __slots__ = ("max_image_bytes", "max_image_pixels", "max_image_side", "max_text_chars", "max_matches", "max_blend_styles", "min_stroke", "max_stroke", "max_refine_pixels", "max_sheet_matches")
     MAX_IMAGE_BYTES_FIELD_NUMBER: _ClassVar[int]
     MAX_IMAGE_PIXELS_FIELD_NUMBER: _ClassVar[int]
     MAX_IMAGE_SIDE_FIELD_NUMBER: _ClassVar[int]
@@ -73,6 +74,7 @@ class Limits(_message.Message):
     MIN_STROKE_FIELD_NUMBER: _ClassVar[int]
     MAX_STROKE_FIELD_NUMBER: _ClassVar[int]
     MAX_REFINE_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    MAX_SHEET_MATCHES_FIELD_NUMBER: _ClassVar[int]
     max_image_bytes: int
     max_image_pixels: int
     max_image_side: int
@@ -82,7 +84,8 @@ class Limits(_message.Message):
     min_stroke: float
     max_stroke: float
     max_refine_pixels: int
-    def __init__(self, max_image_bytes: _Optional[int] = ..., max_image_pixels: _Optional[int] = ..., max_image_side: _Optional[int] = ..., max_text_chars: _Optional[int] = ..., max_matches: _Optional[int] = ..., max_blend_styles: _Optional[int] = ..., min_stroke: _Optional[float] = ..., max_stroke: _Optional[float] = ..., max_refine_pixels: _Optional[int] = ...) -> None: ...
+    max_sheet_matches: int
+    def __init__(self, max_image_bytes: _Optional[int] = ..., max_image_pixels: _Optional[int] = ..., max_image_side: _Optional[int] = ..., max_text_chars: _Optional[int] = ..., max_matches: _Optional[int] = ..., max_blend_styles: _Optional[int] = ..., min_stroke: _Optional[float] = ..., max_stroke: _Optional[float] = ..., max_refine_pixels: _Optional[int] = ..., max_sheet_matches: _Optional[int] = ...) -> None: ...
 
 class InfoResponse(_message.Message):
     __slots__ = ("version", "model", "gallery", "limits")
@@ -109,3 +112,43 @@ class WatchPaintResponse(_message.Message):
     progress: _common_pb2.Progress
     result: PaintResponse
     def __init__(self, progress: _Optional[_Union[_common_pb2.Progress, _Mapping]] = ..., result: _Optional[_Union[PaintResponse, _Mapping]] = ...) -> None: ...
+
+class PaintBatchRequest(_message.Message):
+    __slots__ = ("request",)
+    REQUEST_FIELD_NUMBER: _ClassVar[int]
+    request: PaintRequest
+    def __init__(self, request: _Optional[_Union[PaintRequest, _Mapping]] = ...) -> None: ...
+
+class Failure(_message.Message):
+    __slots__ = ("code", "reason", "message")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    code: int
+    reason: str
+    message: str
+    def __init__(self, code: _Optional[int] = ..., reason: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
+
+class PaintBatchResponse(_message.Message):
+    __slots__ = ("result", "failure")
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    FAILURE_FIELD_NUMBER: _ClassVar[int]
+    result: PaintResponse
+    failure: Failure
+    def __init__(self, result: _Optional[_Union[PaintResponse, _Mapping]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ...) -> None: ...
+
+class PaintSheetRequest(_message.Message):
+    __slots__ = ("photo", "search", "options")
+    PHOTO_FIELD_NUMBER: _ClassVar[int]
+    SEARCH_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    photo: bytes
+    search: _retrieval_pb2.SearchRequest
+    options: _common_pb2.Options
+    def __init__(self, photo: _Optional[bytes] = ..., search: _Optional[_Union[_retrieval_pb2.SearchRequest, _Mapping]] = ..., options: _Optional[_Union[_common_pb2.Options, _Mapping]] = ...) -> None: ...
+
+class PaintSheetResponse(_message.Message):
+    __slots__ = ("result",)
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    result: PaintResponse
+    def __init__(self, result: _Optional[_Union[PaintResponse, _Mapping]] = ...) -> None: ...

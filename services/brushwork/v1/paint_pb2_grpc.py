@@ -48,6 +48,16 @@ class PaintServiceStub:
                 request_serializer=brushwork_dot_v1_dot_paint__pb2.WatchPaintRequest.SerializeToString,
                 response_deserializer=brushwork_dot_v1_dot_paint__pb2.WatchPaintResponse.FromString,
                 _registered_method=True)
+        self.PaintBatch = channel.stream_stream(
+                '/brushwork.v1.PaintService/PaintBatch',
+                request_serializer=brushwork_dot_v1_dot_paint__pb2.PaintBatchRequest.SerializeToString,
+                response_deserializer=brushwork_dot_v1_dot_paint__pb2.PaintBatchResponse.FromString,
+                _registered_method=True)
+        self.PaintSheet = channel.unary_unary(
+                '/brushwork.v1.PaintService/PaintSheet',
+                request_serializer=brushwork_dot_v1_dot_paint__pb2.PaintSheetRequest.SerializeToString,
+                response_deserializer=brushwork_dot_v1_dot_paint__pb2.PaintSheetResponse.FromString,
+                _registered_method=True)
         self.Info = channel.unary_unary(
                 '/brushwork.v1.PaintService/Info',
                 request_serializer=brushwork_dot_v1_dot_paint__pb2.InfoRequest.SerializeToString,
@@ -76,6 +86,21 @@ class PaintServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PaintBatch(self, request_iterator, context):
+        """Paint a stream of photos, a few at a time. There is one response for each request, in order.
+        A bad photo fails alone, and a busy server makes the stream wait for up to a minute.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PaintSheet(self, request, context):
+        """One picture that shows a photo, small, in the style of each of the best matches.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Info(self, request, context):
         """The version, the model, the gallery and every limit.
         """
@@ -95,6 +120,16 @@ def add_PaintServiceServicer_to_server(servicer, server):
                     servicer.WatchPaint,
                     request_deserializer=brushwork_dot_v1_dot_paint__pb2.WatchPaintRequest.FromString,
                     response_serializer=brushwork_dot_v1_dot_paint__pb2.WatchPaintResponse.SerializeToString,
+            ),
+            'PaintBatch': grpc.stream_stream_rpc_method_handler(
+                    servicer.PaintBatch,
+                    request_deserializer=brushwork_dot_v1_dot_paint__pb2.PaintBatchRequest.FromString,
+                    response_serializer=brushwork_dot_v1_dot_paint__pb2.PaintBatchResponse.SerializeToString,
+            ),
+            'PaintSheet': grpc.unary_unary_rpc_method_handler(
+                    servicer.PaintSheet,
+                    request_deserializer=brushwork_dot_v1_dot_paint__pb2.PaintSheetRequest.FromString,
+                    response_serializer=brushwork_dot_v1_dot_paint__pb2.PaintSheetResponse.SerializeToString,
             ),
             'Info': grpc.unary_unary_rpc_method_handler(
                     servicer.Info,
@@ -160,6 +195,60 @@ class PaintService:
             '/brushwork.v1.PaintService/WatchPaint',
             brushwork_dot_v1_dot_paint__pb2.WatchPaintRequest.SerializeToString,
             brushwork_dot_v1_dot_paint__pb2.WatchPaintResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PaintBatch(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/brushwork.v1.PaintService/PaintBatch',
+            brushwork_dot_v1_dot_paint__pb2.PaintBatchRequest.SerializeToString,
+            brushwork_dot_v1_dot_paint__pb2.PaintBatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PaintSheet(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/brushwork.v1.PaintService/PaintSheet',
+            brushwork_dot_v1_dot_paint__pb2.PaintSheetRequest.SerializeToString,
+            brushwork_dot_v1_dot_paint__pb2.PaintSheetResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -1,0 +1,58 @@
+"""A whole uncached search, against plain transformers in fp32 with a flat index."""
+
+from statistics import fmean
+
+import torch
+
+from brushwork import torch_thread
+from brushwork.bench.common import Rows, medians, timed
+from brushwork.bench.search import PHRASES
+from brushwork.errors import Unavailable
+from brushwork.retrieval.encoder import load_encoder
+from brushwork.retrieval.gallery import Gallery
+from brushwork.signature import Floats
+from brushwork.store import STARTER_GALLERY
+from brushwork.studio import Studio
+
+_K = 10
+
+
+def bench_text() -> Rows:
+    try:
+        from transformers import AutoTokenizer, SiglipTextModel
+    except ImportError:
+        raise Unavailable("the baseline needs transformers, in the `bench` extra") from None
+    gallery = Gallery(STARTER_GALLERY)
+    tokenizer = AutoTokenizer.from_pretrained(gallery.encoders.name)
+    tower = torch_thread.call(SiglipTextModel.from_pretrained, gallery.encoders.name, dtype=torch.float32)
+
+    @torch.inference_mode()
+    def embed(text: str) -> Floats:
+        tokens = tokenizer(text, padding="max_length", max_length=64, return_tensors="pt")
+        return tower(tokens["input_ids"]).pooler_output[0].numpy()
+
+    def nearest(query: Floats) -> set[int]:
+        return set(gallery.vectors.shortlist(query, _K, None).tolist())
+
+    def plain(text: str) -> set[int]:
+        return nearest(torch_thread.call(embed, text))
+
+    encoder, theirs, ours = load_encoder(gallery.encoders.name), iter(PHRASES), iter(PHRASES)
+    with Studio() as studio:
+        cases = {
+            "transformers in fp32, flat index": lambda: timed(plain, next(theirs)),
+            "Brushwork": lambda: timed(studio.search, next(ours), _K),
+        }
+        times = medians(cases, len(PHRASES) - 3, warm_up=3)
+    recall = fmean(
+        len(plain(text) & nearest(torch_thread.call(encoder.encode_query, text, ""))) / _K for text in PHRASES
+    )
+    return [
+        {
+            "uncached search": name,
+            "median ms": ms,
+            "speed": round(max(times.values()) / ms, 2),
+            "recall@10": round(share, 3),
+        }
+        for (name, ms), share in zip(times.items(), (1, recall), strict=True)
+    ]

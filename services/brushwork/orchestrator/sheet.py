@@ -1,0 +1,29 @@
+"""The pictures of a sheet that shows one photo in the styles of several paintings."""
+
+import io
+import math
+from collections.abc import Sequence
+
+from PIL import Image
+
+from brushwork import messages as m
+from brushwork.imaging.decode import decode
+from brushwork.imaging.encode import encode
+from brushwork.imaging.sheet import captioned, sheet
+
+_SIDE = 640
+
+
+def shrink(photo: bytes) -> bytes:
+    picture = decode(photo, at_least=_SIDE)
+    for part in filter(None, (picture.rgb, picture.alpha)):
+        part.thumbnail((_SIDE, _SIDE))
+    return encode(picture.rgb, alpha=picture.alpha, quality=98)
+
+
+def compose(photo: bytes, results: Sequence[m.Result], options: m.Options) -> bytes:
+    cells = [captioned(Image.open(io.BytesIO(photo)), "The photo")]
+    cells += [captioned(result.image, f"{place}. {result.painting}") for place, result in enumerate(results, 1)]
+    columns = math.ceil(math.sqrt(len(cells)))
+    page = sheet([cells[start : start + columns] for start in range(0, len(cells), columns)])
+    return encode(page, options.format or "jpeg", quality=options.quality)

@@ -1,0 +1,1 @@
+"""Running the services: who may call, how much is let in, and what is recorded of it."""

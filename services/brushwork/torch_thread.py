@@ -1,0 +1,29 @@
+"""The one thread on which a serving process runs torch.
+
+Each thread that uses torch gets its own team of OpenMP workers. Once the teams outnumber the cores,
+they sleep between operations and everything runs about a third slower. Taking turns here also makes
+a refine give way to other requests after each of its steps.
+"""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_NAME = "brushwork-torch"
+_thread = ThreadPoolExecutor(1, thread_name_prefix=_NAME)
+
+
+async def run(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    return await asyncio.wrap_future(_thread.submit(function, *args, **kwargs))
+
+
+def call(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """`run` for code that may block."""
+    if threading.current_thread().name.startswith(_NAME):
+        return function(*args, **kwargs)
+    return _thread.submit(function, *args, **kwargs).result()

@@ -1,0 +1,106 @@
+"""From an HTTP request's fields to the API's requests. The fields are named like the Python keywords."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import ExitStack, asynccontextmanager
+from typing import Any
+
+from aiohttp import BodyPartReader, web
+from aiohttp.http import HttpProcessingError
+
+from brushwork import messages as m
+from brushwork.calls import STYLE_FIELDS, group_styles, search_request
+from brushwork.errors import InvalidInput, TooLarge
+from brushwork.limits import LIMITS
+from brushwork.serving.uploads import MAX_MESSAGE, Uploads
+
+Fields = list[tuple[str, Any]]
+
+_MAX_FIELDS = 64
+_CHUNK = 2**18
+_FLAGS = {"true": True, "1": True, "on": True, "false": False, "0": False, "off": False}
+_FILES = ("photo", "mask", "style", "image")
+_OPTIONS: dict[str, Callable[[str], Any]] = {
+    **dict.fromkeys(("strength", "stroke"), float),
+    **dict.fromkeys(("seed", "quality"), int),
+    **dict.fromkeys(("keep_colors", "refine"), lambda text: _FLAGS[text.lower()]),
+    "format": str,
+}
+_SEARCH = ("text", "title", "k", "artist", "movement", "year_from", "year_to", "image")
+_PARSERS = _OPTIONS | {"weight": float} | dict.fromkeys(("k", "year_from", "year_to"), int)
+
+
+@asynccontextmanager
+async def fields(request: web.Request, uploads: Uploads) -> AsyncIterator[Fields]:
+    """Those of the query and then of a multipart body, in order, without the empty ones."""
+    raw: list[tuple[str, bytes]] = [(name, text.encode(errors="replace")) for name, text in request.query.items()]
+    with ExitStack() as held:
+        if request.body_exists:
+            if request.content_type != "multipart/form-data":
+                raise InvalidInput("send the fields as multipart/form-data, as `curl -F` does")
+            # A body of unknown length is charged as the largest.
+            held.enter_context(uploads.holding(_checked(request.content_length or MAX_MESSAGE)))
+            try:
+                raw += await _parts(request)
+            except (ValueError, AssertionError, RuntimeError, HttpProcessingError):
+                raise InvalidInput("the multipart body is damaged") from None
+        yield [(name, _value(name, data)) for name, data in raw if data]
+
+
+def _checked(size: int) -> int:
+    if size > MAX_MESSAGE:
+        raise TooLarge(f"the request has {size:,} bytes; the limit is {LIMITS.max_image_bytes:,} bytes of images")
+    return size
+
+
+async def _parts(request: web.Request) -> list[tuple[str, bytes]]:
+    parts: list[tuple[str, bytes]] = []
+    size = 0
+    async for part in await request.multipart():
+        if not isinstance(part, BodyPartReader) or len(parts) == _MAX_FIELDS:
+            raise InvalidInput(f"a form has at most {_MAX_FIELDS} fields, and none that is itself multipart")
+        chunks = []
+        while not part.at_eof():
+            chunks.append(await part.read_chunk(_CHUNK))
+            size = _checked(size + len(chunks[-1]))
+        if part.filename and not any(chunks):
+            raise InvalidInput(f"the {part.name} is empty (0 bytes)")
+        parts.append((part.name or "", b"".join(chunks)))
+    return parts
+
+
+def _value(name: str, data: bytes) -> Any:
+    try:
+        return data if name in _FILES else _PARSERS.get(name, str)(data.decode())
+    except (ValueError, KeyError):
+        raise InvalidInput(f"{name[:40]} cannot be {data[:40].decode(errors='replace')!r}") from None
+
+
+def _only(given: Fields, known: tuple[str, ...]) -> dict[str, Any]:
+    if unknown := [name for name, _ in given if name not in known]:
+        raise InvalidInput(f"unknown field {unknown[0][:40]!r}; known: {', '.join(known)}")
+    return dict(given)
+
+
+def _options(named: dict[str, Any]) -> m.Options:
+    return m.Options(**{name: value for name, value in named.items() if name in _OPTIONS})
+
+
+def paint(given: Fields) -> m.PaintRequest:
+    named = _only(given, ("photo", "mask", *STYLE_FIELDS, *_OPTIONS))
+    styles = group_styles([(name, value) for name, value in given if name in STYLE_FIELDS])
+    return m.PaintRequest(named.get("photo", b""), styles, _options(named), named.get("mask", b""))
+
+
+def search(given: Fields) -> m.SearchRequest:
+    named: Any = _only(given, _SEARCH)
+    return search_request(named.pop("text", ""), named.pop("k", m.SearchRequest.k), named)
+
+
+def sheet(given: Fields) -> m.SheetRequest:
+    named = _only(given, ("photo", *_SEARCH, *_OPTIONS))
+    wanted = search([(name, value) for name, value in given if name in _SEARCH])
+    return m.SheetRequest(named.get("photo", b""), wanted, _options(named))
+
+
+def painting(given: Fields) -> m.GetPaintingRequest:
+    return m.GetPaintingRequest(**_only(given, ("id",)))
