@@ -2,7 +2,8 @@ PYTHON ?= python3
 TORCH := torch==2.13.0
 BIN := .venv/bin
 
-.PHONY: demo test lint protos
+.PRECIOUS: .venv/.%
+.PHONY: demo test lint protos pins images
 
 demo: .venv/.demo
 	@mkdir -p out
@@ -17,10 +18,21 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 protos: .venv/.dev
 	$(BIN)/python -m grpc_tools.protoc -I protos --python_out=services --pyi_out=services \
 		--grpc_python_out=services protos/brushwork/v1/*.proto
+
+pins: .venv/.dev
+	$(BIN)/python deploy/images/pin.py
+
+images:
+	deploy/images/build $(BUILD_FLAGS)
+
+# load-steady, load-spike, load-soak, load-mix and load-overload
+load-%: .venv/.load
+	$(BIN)/python loadtests/run.py $* $(LOAD_FLAGS)
 
 # One stamp for each extra that is installed.
 .venv/.%: pyproject.toml
