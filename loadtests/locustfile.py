@@ -17,6 +17,7 @@ from locust.env import Environment
 from scenarios import SCENARIOS
 
 init_gevent()
+gevent.get_hub().threadpool.maxsize = 1024  # each open call waits in a thread; with ten, calls would queue here
 
 import brushwork  # noqa: E402
 from brushwork.bench.common import Inputs  # noqa: E402

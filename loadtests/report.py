@@ -6,19 +6,21 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-Memory = list[tuple[float, dict[str, float]]]  # at each time, resident megabytes by server
+Usage = list[tuple[float, dict[str, tuple[float, float]]]]  # at each time, by process: megabytes and CPU seconds
+Memory = list[tuple[float, dict[str, float]]]
 
 _BINS = 30
 
 
-def write(folder: Path, title: str, memory: Memory) -> dict[str, Any]:
+def write(folder: Path, title: str, usage: Usage) -> dict[str, Any]:
     calls = np.genfromtxt(folder / "calls.csv", delimiter=",", names=True, dtype=None, encoding="utf-8")
     probe, test = (calls[calls["phase"] == phase] for phase in ("capacity", "test"))
     if not len(test):
         raise SystemExit(f"no call succeeded: {', '.join(sorted(set(calls['outcome'])))}")
     good, failed = _good(test), test[~np.isin(test["outcome"], ("painted", "cached"))]
     start, end = test["due"].min(), test["due"].max()
-    memory = [(time - start, sizes) for time, sizes in memory if start <= time <= end]
+    usage = [(time - start, each) for time, each in usage if start <= time <= end]
+    memory = [(time, {name: used[0] for name, used in each.items() if name != "Locust"}) for time, each in usage]
     figures: dict[str, Any] = {
         "capacity, a second": round(_rate(probe), 2),
         "offered, a second": round(len(test) / (end - start), 2),
@@ -32,6 +34,11 @@ def write(folder: Path, title: str, memory: Memory) -> dict[str, Any]:
     for name in memory[0][1] if len(memory) >= 4 else ():
         _, second, _, last = map(np.mean, np.array_split([sizes[name] for _, sizes in memory], 4))
         figures[f"{name} MB, second and last quarter"] = f"{second:.0f}, {last:.0f} ({last / second - 1:+.1%})"
+    if len(usage) > 1:
+        (began, before), (ended, after) = usage[0], usage[-1]
+        figures["cores"] = ", ".join(
+            f"{name} {(after[name][1] - before[name][1]) / (ended - began):.2f}" for name in after
+        )
     _plot(test, memory, title).savefig(folder / "plots.png", dpi=90)
     rows = "".join(f"| {name} | {value} |\n" for name, value in figures.items())
     (folder / "report.md").write_text(f"# {title}\n\n| Figure | Value |\n|---|---|\n{rows}\n![Plots](plots.png)\n")
@@ -65,7 +72,7 @@ def _plot(test: np.ndarray, memory: Memory, title: str) -> Figure:
         or {"none": 0 * times},
         "cache hits": {"share": [np.sum(each["outcome"] == "cached") / max(len(_good(each)), 1) for each in bins]},
     }
-    if memory:
+    if memory and memory[0][1]:
         at = [time for time, _ in memory]
         panels["resident MB"] = {
             name: np.interp(times, at, [sizes[name] for _, sizes in memory]) for name in memory[0][1]

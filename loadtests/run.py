@@ -14,6 +14,7 @@ from brushwork.bench.stack import stack
 from scenarios import SCENARIOS
 
 _SLACK_SECONDS = 180
+_PAINTERS = ("stylization", "triton")
 
 
 def main() -> None:
@@ -21,6 +22,7 @@ def main() -> None:
     parser.add_argument("scenario", choices=list(SCENARIOS))
     parser.add_argument("--server", metavar="HOST:PORT", help="a deployment of your own; BRUSHWORK_* gives credentials")
     parser.add_argument("--triton", action="store_true", help="give the local stack a Triton")
+    parser.add_argument("--apart", action="store_true", help="give painting half the cores to itself, as a pod has")
     parser.add_argument("--callers", type=int, default=3, metavar="N", help="to measure capacity: 3 for each replica")
     parser.add_argument("--stretch", type=float, default=1, metavar="F", help="multiplies the length")
     parser.add_argument("--out", type=Path, default=Path("out/load"), metavar="DIR")
@@ -28,13 +30,21 @@ def main() -> None:
     folder = options.out / options.scenario
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "calls.csv").unlink(missing_ok=True)
-    memory: report.Memory = []
+    usage: report.Usage = []
     with ExitStack() as started:
         log, address, servers = started.enter_context((folder / "log.txt").open("wb")), options.server, {}
         if not address:
+            cores = psutil.Process().cpu_affinity() if options.apart else []
+            painting, rest = cores[: len(cores) // 2], cores[len(cores) // 2 :]
+            if painting:
+                psutil.Process().cpu_affinity(painting)  # the servers inherit it, and size their threads by it
             parts = started.enter_context(stack(with_triton=options.triton, stdout=log, stderr=log))
             address = parts.front.address
             servers = {name: psutil.Process(each.process.pid) for name, each in vars(parts).items() if each}
+            if painting:
+                for process in (psutil.Process(), *(p for name, p in servers.items() if name not in _PAINTERS)):
+                    for thread in process.threads():
+                        os.sched_setaffinity(thread.id, rest)
         seconds = sum(length for length, _ in SCENARIOS[options.scenario].stages) * options.stretch
         command = [sys.executable, "-m", "locust", "-f", str(Path(__file__).with_name("locustfile.py")), "--headless"]
         command += ["--users=1", f"--host={address}", f"--run-time={round(seconds) + _SLACK_SECONDS}", "--only-summary"]
@@ -46,18 +56,20 @@ def main() -> None:
         print(f"{options.scenario}: about {seconds + 20:.0f} s against {address}", flush=True)
         locust = subprocess.Popen(command, env=os.environ | settings, stdout=log, stderr=log)
         started.callback(locust.terminate)
+        watched = servers | {"Locust": psutil.Process(locust.pid)}
         while locust.poll() is None:
-            memory.append((time.time(), {name: _megabytes(process) for name, process in servers.items()}))
+            usage.append((time.time(), {name: _usage(process) for name, process in watched.items()}))
             time.sleep(1)
     if not (folder / "calls.csv").exists():
         raise SystemExit(f"the test did not finish; see {folder / 'log.txt'}")
-    for name, value in report.write(folder, options.scenario, memory if servers else []).items():
+    for name, value in report.write(folder, options.scenario, usage).items():
         print(f"{name}: {value}")
     print(f"The report is {folder / 'report.md'}.")
 
 
-def _megabytes(process: psutil.Process) -> float:
-    return sum(each.memory_info().rss for each in (process, *process.children())) / 1e6
+def _usage(process: psutil.Process) -> tuple[float, float]:
+    family = (process, *process.children())
+    return sum(each.memory_info().rss for each in family) / 1e6, sum(sum(each.cpu_times()[:2]) for each in family)
 
 
 if __name__ == "__main__":

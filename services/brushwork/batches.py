@@ -12,7 +12,7 @@ from brushwork.messages import Result
 T = TypeVar("T")
 Outcome = Result | Error
 
-WINDOW = 3  # enough for one photo to be decoded and one encoded while a third is painted
+WINDOW = 6  # enough to keep a few cores busy
 _PATIENCE, _PAUSE = 60.0, 0.25  # seconds: a batch waits out a busy server
 
 

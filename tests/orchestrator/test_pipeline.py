@@ -2,16 +2,20 @@
 
 import asyncio
 from dataclasses import fields, replace
+from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import pytest
 from brushwork import DeadlineExceeded, Internal, Overloaded, deadline
 from brushwork import messages as m
-from brushwork.admission import Workers
+from brushwork.admission import Budget, Workers
 from brushwork.orchestrator.cache import MemoryCache
 from brushwork.orchestrator.keys import cache_key
 from brushwork.orchestrator.pipeline import Pipeline
 from brushwork.retrieval.service import Retriever
 from brushwork.store import STARTER_GALLERY
+from hypothesis import given
+from hypothesis import strategies as st
 from support import saved, scene
 
 REQUEST = m.PaintRequest(saved(scene()), (m.Style(image=b"style"),))
@@ -145,3 +149,39 @@ async def test_a_full_queue_refuses_at_once_and_recovers():
         await request()
     release.set()
     assert [*await asyncio.gather(*held), await request()] == ["done"] * 3
+
+
+async def test_once_stylization_is_full_requests_are_refused_without_reaching_it(pipeline, stylizer, monkeypatch):
+    def request(seed):
+        return replace(REQUEST, options=m.Options(seed=seed))
+
+    now = [0.0]
+    monkeypatch.setattr("brushwork.orchestrator.valve.time", SimpleNamespace(monotonic=lambda: now[0]))
+    held = [asyncio.create_task(pipeline.paint(request(seed))) for seed in range(3)]
+    await settle()
+    monkeypatch.setattr(stylizer, "stylize", full := AsyncMock(side_effect=Overloaded))
+    for seed, now[0] in enumerate((0, 0.1, 0.2, 2), 3):
+        with pytest.raises(Overloaded):
+            await pipeline.paint(request(seed))
+    assert full.await_count == 2  # the first, and one that looks for new room
+    stylizer.go.set()
+    assert len(await asyncio.gather(*held)) == 3
+
+
+@given(st.lists(st.integers(0, 150), max_size=12))
+def test_a_budget_is_never_exceeded_and_serves_all_in_order(amounts):
+    budget, inside, served = Budget(100), [], []
+
+    async def use(place, amount):
+        async with budget.holding(amount):
+            served.append(place)
+            inside.append(min(amount, 100))
+            assert sum(inside) <= 100
+            await settle()
+            inside.remove(min(amount, 100))
+
+    async def everyone():
+        await asyncio.gather(*(use(*each) for each in enumerate(amounts)))
+
+    asyncio.run(everyone())
+    assert served == list(range(len(amounts)))

@@ -6,6 +6,7 @@ from itertools import combinations
 import brushwork
 import numpy as np
 import pytest
+import torch
 from brushwork import Style
 from brushwork.imaging.palette import LUMA
 from brushwork.stylization import canvas
@@ -203,3 +204,12 @@ def test_a_closed_studio_says_so():
         pass
     with pytest.raises(brushwork.Unavailable, match="closed"):
         closed.info()
+
+
+def test_pictures_painted_side_by_side_are_those_painted_alone_and_torch_keeps_its_threads():
+    photos, threads = [scene((300, 200), seed) for seed in range(6)], torch.get_num_threads()
+    with brushwork.Studio(cache_bytes=1) as studio:
+        for photo, result in zip(photos, list(studio.paint_many(photos, artist="monet", format="png")), strict=True):
+            assert psnr(result.image, studio.paint(photo, artist="monet", format="png").image) > 55
+    with ThreadPoolExecutor(1) as new_thread:
+        assert new_thread.submit(torch.get_num_threads).result() == threads

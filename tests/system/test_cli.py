@@ -1,10 +1,14 @@
 import json
 import os
+import platform
+import subprocess
+import sys
 
+import brushwork
 import pytest
 from brushwork.cli.common import printable
 from PIL import Image
-from support import STARRY, WAVE, scene
+from support import STARRY, WAVE, need_triton, psnr, scene
 
 
 @pytest.fixture
@@ -83,3 +87,32 @@ def test_bench_compares_with_a_peer_from_a_file(cli, tmp_path):
         rows = json.loads(cli("bench", "--size", "64x48", "--rounds", 1, "--json", *flags)[1])
         assert rows[0]["64x48, JPEG to JPEG"].startswith(name)
         assert len(rows) == 7
+
+
+def test_a_folder_from_python_carries_on_and_resumes(studio, photos):
+    (photos / "in/0.jpg").write_bytes(b"not a picture")
+    bad, *good = studio.paint_folder("in", "out", artist="monet").values()
+    assert (type(bad), list(map(str, good))) == (brushwork.InvalidInput, ["out/a.jpg", "out/trip/b.jpg"])
+    assert list(map(str, studio.paint_folder("in", "out", artist="monet"))) == ["in/0.jpg"]
+
+
+def test_a_sheet_lists_its_matches(cli, photos):
+    status, out, _ = cli("sheet", "in/a.JPG", "--text", "a swirling starry night sky", "-k", 3, "-o", "sheet.png")
+    assert (status, len(out.splitlines()), STARRY in out.splitlines()[1]) == (0, 4, True)
+    assert Image.open("sheet.png").size == (324, 304)
+
+
+@pytest.mark.parametrize(("what", "count"), [("sizes", 1), ("start", 4), ("serving", 6), ("offline", 2), ("text", 2)])
+def test_each_benchmark_runs(cli, what, count):
+    if what == "serving":
+        need_triton()
+    assert len(json.loads(cli("bench", what, "--size", "96x64", "--rounds", 1, "--json")[1])) == count
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="AVX2 is x86's")
+def test_a_cpu_with_avx2_alone_paints_the_same(studio, photos):
+    caps = {"ONEDNN_MAX_CPU_ISA": "AVX2", "ATEN_CPU_CAPABILITY": "avx2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
+    code = """import brushwork; studio = brushwork.Studio(); assert studio.info().model.engine == 'cpu float32'
+studio.paint('in/a.JPG', text='the great wave', format='png').image.save('out.png')"""
+    subprocess.run([sys.executable, "-c", code], env=os.environ | caps | {"CUDA_VISIBLE_DEVICES": ""}, check=True)
+    assert psnr(Image.open("out.png"), studio.paint("in/a.JPG", text="the great wave", format="png").image) > 40

@@ -13,7 +13,7 @@ def register(commands: Commands) -> None:
     train.add_argument(
         "--preset",
         default="compact",
-        choices=("compact", "artist", "paper", "release", "texture", "text2art", "text2art-bert"),
+        choices=("compact", "further", "artist", "paper", "release", "texture", "text2art", "text2art-bert"),
     )
     train.add_argument("-o", "--out", type=Path, required=True, metavar="DIR", help="the model folder to write")
     folders = {"type": Path, "nargs": "+", "default": [], "metavar": "DIR"}
@@ -68,7 +68,7 @@ def _train(options: argparse.Namespace) -> None:
     if options.dry_run:
         print(recipe.model_dump_json(indent=1))
         return
-    start = options.start_from or (SHIPPED_MODEL if recipe.only_new_artists else None)
+    start = options.start_from or (SHIPPED_MODEL if options.preset in ("artist", "further") else None)
     given = {
         name: getattr(options, name)
         for name in ("photos", "paintings", "out", "featured", "artist", "texture", "checkpoint_seconds")

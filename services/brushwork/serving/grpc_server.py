@@ -112,10 +112,15 @@ class GrpcServer:
             with self._uploads.holding(len(data)):
                 return await paint(_decoded(PAINT_BATCH.decode_request, data))
 
+        async def paced(requests: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+            async for data in requests:
+                yield data
+                await self._uploads.room()
+
         async def handle(requests: AsyncIterator[bytes], context: Any) -> None:
             async with (
                 self._answering(PAINT_BATCH.name, context),
-                aclosing(batches.outcomes(requests, paint_one)) as outcomes,
+                aclosing(batches.outcomes(paced(requests), paint_one)) as outcomes,
             ):
                 async for outcome in outcomes:
                     await context.write(PAINT_BATCH.encode_outcome(outcome))

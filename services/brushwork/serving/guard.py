@@ -49,8 +49,8 @@ class Guard:
             raise Unauthenticated("a valid API key is needed: send `authorization: Bearer KEY`")
         return Caller(offered, matches[0])
 
-    def charge(self, tenant: str, calls: int = 1) -> None:
-        """A token bucket. A call that costs several may leave it in debt."""
+    def charge(self, tenant: str) -> None:
+        """A token bucket."""
         if not (self._rate and tenant):
             return
         now, full = time.monotonic(), max(self._rate * _BURST_SECONDS, 1)
@@ -58,7 +58,7 @@ class Guard:
         allowance = min(allowance + (now - then) * self._rate, full)
         if allowance < 1:
             raise RateLimited(f"over the limit of {self._rate:g} calls a second; try again shortly")
-        self._allowances[tenant] = allowance - calls, now
+        self._allowances[tenant] = allowance - 1, now
 
     def _reload(self, file: Path) -> None:
         if time.monotonic() - self._read_at > _RELOAD_SECONDS:

@@ -10,32 +10,39 @@ from brushwork.metrics import UPLOAD_BYTES
 
 # Room above the limit, so that a request a little too large is told the limit in our words.
 MAX_MESSAGE = LIMITS.max_image_bytes + 8 * 2**20
-_READERS, _SLOW_READERS = 3, 13
-_LONGEST = 300  # seconds for one upload
-_PATIENCE = 2.0  # seconds after which a slow upload no longer keeps others waiting
 _SMALL = 2**16  # searches and the like, which a full budget does not stop
+_NEW_READERS, _READERS = 3, 24
+_PATIENCE = 0.5  # seconds after which a slow upload no longer counts as new
+_LONGEST = 180  # seconds for one upload
 
 
 class Uploads:
     def __init__(self, budget: int) -> None:
         self._budget, self._held = budget, 0
-        self._new_readers, self._all_readers = asyncio.Semaphore(_READERS), asyncio.Semaphore(_READERS + _SLOW_READERS)
+        # Calls without a photo have readers of their own, so that slow uploads do not hold up searches.
+        self._readers = {kind: (asyncio.Semaphore(_READERS), asyncio.Semaphore(_NEW_READERS)) for kind in (False, True)}
         UPLOAD_BYTES.set_function(lambda: self._held)
 
     @contextmanager
-    def holding(self, size: int) -> Iterator[None]:
-        if size > _SMALL:
-            self._check()
+    def holding(self, size: int, *, after: int = 0) -> Iterator[None]:
+        """`after` is how much of the same request is held already."""
+        if after + size > _SMALL:
+            self._check(besides=after)
         self._held += size
         try:
             yield
         finally:
             self._held -= size
 
+    async def room(self) -> None:
+        while self._held >= self._budget:
+            await asyncio.sleep(0.1)
+
     async def receive(self, read: Callable[[], Awaitable[bytes]], *, has_photo: bool) -> bytes:
         """gRPC tells a message's size only once all of it is here, so few are read at a time."""
-        async with self._all_readers:
-            async with self._new_readers:
+        all_readers, new_readers = self._readers[has_photo]
+        async with all_readers:
+            async with new_readers:
                 if has_photo:
                     self._check()
                 reading = asyncio.ensure_future(asyncio.wait_for(read(), _LONGEST))
@@ -49,6 +56,6 @@ class Uploads:
             except TimeoutError:
                 raise DeadlineExceeded(f"the request did not arrive within {_LONGEST} s") from None
 
-    def _check(self) -> None:
-        if self._held >= self._budget:
+    def _check(self, *, besides: int = 0) -> None:
+        if self._held - besides >= self._budget:
             raise Overloaded("the server holds too many large uploads; try again shortly")

@@ -60,8 +60,7 @@ class Stylizer:
             self._engine = TritonEngine(triton, model.fingerprint, tls)
         else:
             self._engine = LocalEngine(model)
-        # Triton can batch only requests that are in flight together.
-        self._fast = Workers("stylization", count=8 if triton else 2, max_queue=max_queue)
+        self._fast = Workers("stylization", count=self._engine.at_once, max_queue=max_queue)
         self._slow = Workers("refine", count=1, max_queue=max(max_queue // 8, 1))
         self._pixels = Budget(_PIXELS_AT_ONCE)
         self._info = m.ModelInfo(

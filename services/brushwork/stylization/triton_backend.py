@@ -12,6 +12,7 @@ import torch
 import triton_python_backend_utils as triton
 
 from brushwork import hardware
+from brushwork.stylization.lanes import Lanes
 
 
 class TritonPythonModel:
@@ -21,11 +22,25 @@ class TritonPythonModel:
         self._inputs = [each["name"] for each in config["input"]]
         self._outputs = [each["name"] for each in config["output"]]
         self._optimise = config["parameters"].get("DISABLE_OPTIMIZED_EXECUTION", {}).get("string_value") != "true"
+        self._lanes = Lanes()
         self._device = hardware.best_device()
         path = Path(arguments["model_repository"], arguments["model_version"], "model.pt")
         self._module = torch.jit.load(path, map_location=self._device).eval()
 
     def execute(self, requests: list[Any]) -> list[Any]:
+        """A GPU takes the batch whole. A CPU paints in lanes, after any picture that is too large to share out."""
+        if self._lanes.count == 1:
+            return self._together(requests)
+        rows = [triton.get_input_tensor_by_name(request, self._inputs[0]).shape()[0] for request in requests]
+        order = sorted(range(len(requests)), key=lambda i: -rows[i])
+        responses = {}
+        while order and rows[order[0]] * self._lanes.count > 1.1 * sum(rows[i] for i in order):
+            responses[order[0]] = self._together([requests[order[0]]])
+            del order[0]
+        responses.update(zip(order, self._lanes.map(lambda i: self._together([requests[i]]), order), strict=True))
+        return [responses[i][0] for i in range(len(requests))]
+
+    def _together(self, requests: list[Any]) -> list[Any]:
         # Through DLPack both ways: under NumPy 2 the wheel's own conversion silently sends nothing.
         parts = {
             name: [torch.from_dlpack(triton.get_input_tensor_by_name(r, name).to_dlpack()) for r in requests]

@@ -116,32 +116,44 @@ def _asma_gan(preset: str, *, rate: float, style_aware: float, transform: float)
     )
 
 
-def _compact(steps: int, rate: tuple[float, float], **changes: Any) -> Phase:
-    losses = {"sliced": 2, "nearest": 1.5, "content": 0.45, "dabs": 0.45}
-    penalties = {"grain": 1.5, "grid": 2, "washout": 0.6, "blotches": 12}
-    usual: dict[str, Any] = {"crop": 240, "batch": 2, "artists": 0.15, "featured": 0.3, **losses, **penalties}
-    return Phase(steps=steps, rate=rate, **usual | changes)
+_PENALTIES = {"grain": 1.5, "grid": 2, "washout": 0.6, "blotches": 16}
+# First bold strokes, whatever they cost the photo. Then each picture's own statistics, and the photo back.
+_STROKES = {"sliced": 2, "nearest": 1.5, "content": 0.45, "dabs": 0.45, "featured": 0.3}
+_FAITHFUL = {"sliced": 1.1, "nearest": 1, "gram": 3.5, "content": 1.8, "dabs": 0.22, "featured": 0.16}
+_ASMA_GAN = {"adversarial": 0.02, "style_aware": 0.2, "transform": 0.3}
+
+
+def _compact(steps: int, rate: tuple[float, float], losses: dict[str, Any]) -> Phase:
+    usual: dict[str, Any] = {"crop": 240, "batch": 2, "artists": 0.15, **_PENALTIES}
+    return Phase(steps=steps, rate=rate, **usual | losses)
 
 
 _COMPACT = Recipe(
     generator=generator.PRESETS["compact"],
-    phases=(_compact(3632, (2.5e-3, 2.5e-3), content=0.35, dabs=0, blotches=20), _compact(4868, (2.3e-3, 0))),
+    phases=(
+        _compact(3600, (2.5e-3, 2.5e-3), _STROKES | {"content": 0.35, "dabs": 0}),
+        _compact(4900, (2.3e-3, 0), _STROKES),
+        _compact(10_800, (1.8e-3, 1.6e-3), _FAITHFUL | _ASMA_GAN),
+        _compact(5800, (1.6e-3, 0), _FAITHFUL | _ASMA_GAN),
+    ),
     optimiser="muon",
     warmup=100,
     clip=1,
-    average=0.998,
     discriminator_steps=1,
-    discriminator_rate=4e-4,
+    discriminator_rate=2e-3,
     discriminator_width=16,
+    discriminator_emphasis=8,
+    discriminator_gain=6,
     min_portfolio=40,
     holdout=0.05,
 )
 
 PRESETS = {
     "compact": _COMPACT,
+    "further": _COMPACT.model_copy(update={"phases": _COMPACT.phases[-2:]}),
     "artist": Recipe(
         generator=generator.PRESETS["compact"],
-        phases=(_compact(400, (0.03, 0), artists=1, featured=0),),
+        phases=(_compact(400, (0.03, 0), _FAITHFUL | {"artists": 1, "featured": 0}),),
         average=0.9,
         only_new_artists=True,
     ),

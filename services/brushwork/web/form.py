@@ -37,22 +37,20 @@ async def fields(request: web.Request, uploads: Uploads) -> AsyncIterator[Fields
         if request.body_exists:
             if request.content_type != "multipart/form-data":
                 raise InvalidInput("send the fields as multipart/form-data, as `curl -F` does")
-            # A body of unknown length is charged as the largest.
-            held.enter_context(uploads.holding(_checked(request.content_length or MAX_MESSAGE)))
+            _check_size(request.content_length or 0)
             try:
-                raw += await _parts(request)
+                raw += await _parts(request, uploads, held)
             except (ValueError, AssertionError, RuntimeError, HttpProcessingError):
                 raise InvalidInput("the multipart body is damaged") from None
         yield [(name, _value(name, data)) for name, data in raw if data]
 
 
-def _checked(size: int) -> int:
+def _check_size(size: int) -> None:
     if size > MAX_MESSAGE:
         raise TooLarge(f"the request has {size:,} bytes; the limit is {LIMITS.max_image_bytes:,} bytes of images")
-    return size
 
 
-async def _parts(request: web.Request) -> list[tuple[str, bytes]]:
+async def _parts(request: web.Request, uploads: Uploads, held: ExitStack) -> list[tuple[str, bytes]]:
     parts: list[tuple[str, bytes]] = []
     size = 0
     async for part in await request.multipart():
@@ -61,7 +59,8 @@ async def _parts(request: web.Request) -> list[tuple[str, bytes]]:
         chunks = []
         while not part.at_eof():
             chunks.append(await part.read_chunk(_CHUNK))
-            size = _checked(size + len(chunks[-1]))
+            held.enter_context(uploads.holding(len(chunks[-1]), after=size))
+            _check_size(size := size + len(chunks[-1]))
         if part.filename and not any(chunks):
             raise InvalidInput(f"the {part.name} is empty (0 bytes)")
         parts.append((part.name or "", b"".join(chunks)))

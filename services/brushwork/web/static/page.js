@@ -8,7 +8,7 @@ const MATCHES = 6;
 const MAX_STROKE = 16;
 
 // `styles` holds one or two of { name, field }, where a field is ["painting", id] or ["style", file].
-const state = { photo: null, styles: [], mask: null, seed: 0, result: null, refined: false, picked: false };
+const state = { photo: null, styles: [], mask: null, seed: 0, result: null, refined: false, outdated: false, picked: false };
 
 // Runs work so that a newer piece cancels the older, and a failure is told in the element `where`.
 function lane(where, finished = () => {}) {
@@ -65,7 +65,7 @@ function showProgress({ step, steps }, preview) {
 }
 
 function present(result, refined) {
-  Object.assign(state, { result, refined });
+  Object.assign(state, { result, refined, outdated: false });
   const names = state.styles.map(({ name }) => name).join(" and ");
   $("credit").textContent = [`${refined ? "Refined after" : "After"} ${names}`, ...result.notes].join("\n");
 }
@@ -87,15 +87,20 @@ function showChoices() {
 function repaint() {
   showChoices();
   if (!state.photo || !state.styles.length) return;
+  Object.assign(state, { refined: false, outdated: true });
   $("working").hidden = true;
   $("compare").classList.add("busy");
-  painting(async (signal) => present(await api.paint(fields(), signal), false));
+  painting(catchUp);
+}
+
+// Paints what the controls say, unless that is on show already.
+async function catchUp(signal) {
+  if (state.outdated && state.styles.length) present(await api.paint(fields(), signal), false);
 }
 
 function choose(styles) {
   Object.assign(state, { styles, picked: true });
   repaint();
-  $("compare").scrollIntoView({ block: "nearest", behavior: "smooth" }); // on a phone it is out of sight
 }
 
 function usePhoto(file) {
@@ -190,7 +195,7 @@ for (const id of ["strength", "stroke", "keep", "share"]) $(id).onchange = repai
 $("divider").oninput = ({ target }) => $("compare").style.setProperty("--split", `${target.value}%`);
 $("unblend").onclick = () => (choose(state.styles.slice(0, 1)), $("strength").focus());
 $("shuffle").onclick = () => (state.seed++, repaint());
-$("cancel").onclick = () => painting(() => {});
+$("cancel").onclick = () => painting(catchUp);
 
 $("refine").onclick = () =>
   painting(async (signal) => {
@@ -201,6 +206,7 @@ $("refine").onclick = () =>
 $("download").onclick = () =>
   painting(async (signal) => {
     showWorking();
+    await catchUp(signal);
     const request = [fields({ fullSize: true }), signal, showProgress];
     save(await (state.refined ? api.refine : api.paint)(...request), `${stem()}-painted`);
   });
@@ -208,6 +214,7 @@ $("download").onclick = () =>
 $("sheet").onclick = () =>
   painting(async (signal) => {
     showWorking();
+    await catchUp(signal);
     save(await api.sheet([["photo", state.photo.preview], ...query(), ["k", MATCHES], ...options()], signal), `${stem()}-sheet`);
   });
 
