@@ -53,9 +53,6 @@ class Stored:
     def path(self, name: str) -> Path:
         return self.folder / self.manifest["files"][name]["file"]
 
-    def file_fingerprint(self, name: str) -> str:
-        return self.manifest["files"][name]["fingerprint"]
-
 
 @dataclass(frozen=True)
 class FolderFormat:

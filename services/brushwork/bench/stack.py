@@ -15,6 +15,7 @@ from typing import Any
 from brushwork.errors import Unavailable
 
 BRUSHWORK = [sys.executable, "-m", "brushwork"]
+QUIET: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 _START_SECONDS = 600  # a first start downloads the encoder or Triton
 
 

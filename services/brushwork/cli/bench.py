@@ -54,7 +54,7 @@ def _bench(options: argparse.Namespace) -> None:
 
 
 def _rows(what: str, options: argparse.Namespace) -> "Rows":
-    from brushwork.bench import common, interfaces, offline, paint, refine, search, sizes, text
+    from brushwork.bench import common, interfaces, offline, paint, refine, search, serving, sizes, text
     from brushwork.imaging.decode import decode
     from brushwork.samples import sample_photo
 
@@ -74,7 +74,7 @@ def _rows(what: str, options: argparse.Namespace) -> "Rows":
         case "interfaces":
             return interfaces.bench_interfaces(inputs, size=size, rounds=rounds)
         case "serving":
-            return interfaces.bench_serving(inputs, size=size, rounds=rounds)
+            return serving.bench_serving(inputs, size=size, rounds=rounds)
         case "start":
             return interfaces.bench_start(inputs, size=size, rounds=rounds)
         case "offline":
