@@ -2,7 +2,6 @@ import signal
 
 import pytest
 import redis
-from brushwork.bench.stack import free_port
 from brushwork.orchestrator.cache import RedisCache
 from support import redis_server
 
@@ -10,11 +9,10 @@ from support import redis_server
 @pytest.fixture
 async def stack(monkeypatch):
     monkeypatch.setattr(RedisCache, "_REST", 0)
-    port = free_port()
-    with redis_server(port) as process:
-        cache = RedisCache(f"redis://127.0.0.1:{port}", ttl=100)
+    with redis_server() as server:
+        cache = RedisCache(f"redis://{server.address}", ttl=100)
         await cache.put("key", b"value")
-        yield cache, redis.Redis("127.0.0.1", port), process, port
+        yield cache, redis.Redis("127.0.0.1", server.port), server.process, server.port
         await cache.close()
 
 
@@ -30,7 +28,7 @@ async def test_entries_expire_and_garbage_is_a_miss(stack):
 
 async def test_a_full_redis_still_serves_reads(stack):
     cache, raw, *_ = stack
-    raw.config_set("maxmemory", 1)
+    raw.config_set("maxmemory-policy", "noeviction", "maxmemory", 1)
     await cache.put("other", b"value")
     assert (await cache.get("other"), await cache.get("key")) == (None, b"value")
 

@@ -8,6 +8,7 @@ from brushwork.models.discriminator import MIN_SIDE, Discriminator
 from brushwork.models.text2art import TfIdf, cosine_margin_loss
 from brushwork.models.texture import gram
 from brushwork.trainer import artefacts, asma_losses, patch_losses
+from brushwork.trainer.optim import Muon
 from torch.nn import functional as F
 
 T = torch.tensor
@@ -87,3 +88,18 @@ def test_tf_idf_and_the_cosine_margin_loss():
     assert cosine_margin_loss(T([0.75, 0.75, 0.05]), T([True, False, False]), 0.1).tolist() == pytest.approx(
         [0.25, 0.65, 0]
     )
+
+
+@pytest.mark.parametrize("shape", [(40, 32, 3, 3), (96, 32)])
+def test_muon_takes_the_steps_of_torchs_own(shape):
+    torch.manual_seed(0)
+    start = torch.randn(shape)
+    ours, theirs = start.clone(), start.flatten(1).clone()
+    optimisers = Muon([ours]), torch.optim.Muon([theirs], 0.1, 0.02, 0.9, adjust_lr_fn="match_rms_adamw")
+    optimisers[0].param_groups[0]["lr"] = 0.1
+    for _ in range(3):
+        ours.grad = torch.randn(shape)
+        theirs.grad = ours.grad.flatten(1).clone()
+        for each in optimisers:
+            each.step()
+    assert (ours.flatten(1) - theirs).norm() < 0.05 * (ours - start).norm()

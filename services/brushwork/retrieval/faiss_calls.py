@@ -1,6 +1,8 @@
 """Every use of FAISS. Call it through `faiss_process.call_faiss`."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import faiss
@@ -51,9 +53,20 @@ def unload(name: str) -> None:
     _open.pop(name, None)
 
 
+@contextmanager
+def _alone() -> Iterator[None]:
+    """One query gains nothing from more threads. The count is put back, since torch on this thread may share it."""
+    usual = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        yield
+    finally:
+        faiss.omp_set_num_threads(usual)
+
+
+@_alone()
 def search(name: str, query: Floats, k: int, allowed: NDArray[np.bool_] | None) -> NDArray[np.int64]:
     index, on_gpu = _open[name]
-    faiss.omp_set_num_threads(1)  # for this thread; one query gains nothing from more, and torch has its own pool
     if on_gpu is not None and allowed is None:
         rows = on_gpu.search(query[None], min(k, 2048))[1][0]
     else:
