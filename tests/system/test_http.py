@@ -1,3 +1,4 @@
+import asyncio
 import base64
 import io
 import json
@@ -6,6 +7,11 @@ import subprocess
 
 import pytest
 from brushwork import Style
+from brushwork.serving import uploads
+from brushwork.serving.guard import Guard
+from brushwork.serving.http_server import HttpServer
+from brushwork.tls import PLAIN
+from brushwork.web.api import add_page
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -95,6 +101,21 @@ def test_an_oversized_upload_is_refused_before_it_is_sent(port):
         head = "Host: localhost\r\nContent-Type: multipart/form-data; boundary=b\r\nContent-Length: 5000000000"
         connection.sendall(f"POST /api/paint HTTP/1.1\r\n{head}\r\n\r\n".encode())
         assert connection.recv(100).startswith(b"HTTP/1.1 413")
+
+
+async def test_a_stalled_upload_gives_its_memory_back(monkeypatch):
+    monkeypatch.setattr(uploads, "_LONGEST", 0.5)
+    budget = uploads.Uploads(2**10)
+    server = HttpServer(Guard(), budget, local_names_only=True)
+    add_page(server, None)
+    reader, writer = await asyncio.open_connection("127.0.0.1", await server.start("127.0.0.1", 0, PLAIN, grace=0.1))
+    head = "Host: localhost\r\nContent-Type: multipart/form-data; boundary=b\r\nContent-Length: 5000000"
+    part = '--b\r\nContent-Disposition: form-data; name="photo"\r\n\r\n' + "x" * 50_000
+    writer.write(f"POST /api/paint HTTP/1.1\r\n{head}\r\n\r\n{part}".encode())
+    assert (await reader.readline()).startswith(b"HTTP/1.1 504")
+    await asyncio.wait_for(budget.room(), 30)
+    writer.close()
+    await server.stop()
 
 
 def test_other_sites_pages_are_kept_out(port):

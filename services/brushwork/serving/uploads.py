@@ -3,10 +3,13 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from brushwork.errors import DeadlineExceeded, Overloaded
 from brushwork.limits import LIMITS
 from brushwork.metrics import UPLOAD_BYTES
+
+T = TypeVar("T")
 
 # Room above the limit, so that a request a little too large is told the limit in our words.
 MAX_MESSAGE = LIMITS.max_image_bytes + 8 * 2**20
@@ -14,6 +17,14 @@ _SMALL = 2**16  # searches and the like, which a full budget does not stop
 _NEW_READERS, _READERS = 3, 24
 _PATIENCE = 0.5  # seconds after which a slow upload no longer counts as new
 _LONGEST = 180  # seconds for one upload
+
+
+async def in_time(upload: Awaitable[T]) -> T:
+    """A caller who stalls must not keep their share of the budget for ever."""
+    try:
+        return await asyncio.wait_for(upload, _LONGEST)
+    except TimeoutError:
+        raise DeadlineExceeded(f"the request did not arrive within {_LONGEST} s") from None
 
 
 class Uploads:
@@ -45,16 +56,13 @@ class Uploads:
             async with new_readers:
                 if has_photo:
                     self._check()
-                reading = asyncio.ensure_future(asyncio.wait_for(read(), _LONGEST))
+                reading = asyncio.ensure_future(in_time(read()))
                 try:
                     await asyncio.wait([reading], timeout=_PATIENCE)
                 except asyncio.CancelledError:
                     reading.cancel()
                     raise
-            try:
-                return await reading
-            except TimeoutError:
-                raise DeadlineExceeded(f"the request did not arrive within {_LONGEST} s") from None
+            return await reading
 
     def _check(self, *, besides: int = 0) -> None:
         if self._held - besides >= self._budget:

@@ -11,7 +11,7 @@ from brushwork import messages as m
 from brushwork.calls import STYLE_FIELDS, group_styles, search_request
 from brushwork.errors import InvalidInput, TooLarge
 from brushwork.limits import LIMITS
-from brushwork.serving.uploads import MAX_MESSAGE, Uploads
+from brushwork.serving.uploads import MAX_MESSAGE, Uploads, in_time
 
 Fields = list[tuple[str, Any]]
 
@@ -39,7 +39,7 @@ async def fields(request: web.Request, uploads: Uploads) -> AsyncIterator[Fields
                 raise InvalidInput("send the fields as multipart/form-data, as `curl -F` does")
             _check_size(request.content_length or 0)
             try:
-                raw += await _parts(request, uploads, held)
+                raw += await in_time(_parts(request, uploads, held))
             except (ValueError, AssertionError, RuntimeError, HttpProcessingError):
                 raise InvalidInput("the multipart body is damaged") from None
         yield [(name, _value(name, data)) for name, data in raw if data]
