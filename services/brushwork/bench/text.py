@@ -19,9 +19,10 @@ _K = 10
 
 def bench_text() -> Rows:
     try:
-        from transformers import AutoTokenizer, SiglipTextModel
+        from transformers import AutoTokenizer, SiglipTextModel, logging
     except ImportError:
         raise Unavailable("the baseline needs transformers, in the `bench` extra") from None
+    logging.set_verbosity_error()  # it lists every weight of the unused image tower
     gallery = Gallery(STARTER_GALLERY)
     tokenizer = AutoTokenizer.from_pretrained(gallery.encoders.name)
     tower = torch_thread.call(SiglipTextModel.from_pretrained, gallery.encoders.name, dtype=torch.float32)
