@@ -76,7 +76,8 @@ class Painting:
     signature: bytes = field(default=b"", repr=False)
 
     def __str__(self) -> str:
-        return ", ".join(str(part) for part in (self.title or self.id, self.artist, self.year) if part)
+        title = self.title or ("Untitled" if self.artist else self.id)
+        return ", ".join(str(part) for part in (title, self.artist, self.year) if part)
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,15 @@ def test_paint_one_photo(cli, photos):
     assert "(replaced)" in cli("paint", "in/a.JPG", "--painting", WAVE, "-o", "new/out.webp")[1]
 
 
+def test_no_command_lists_them_and_a_missing_flag_takes_one_line():
+    bare, short = (
+        subprocess.run([sys.executable, "-m", "brushwork", *words], capture_output=True, text=True, check=False)
+        for words in ([], ["paint", "a.jpg"])
+    )
+    assert "paint photos" in bare.stdout
+    assert (short.returncode, short.stderr.count("\n"), "--out" in short.stderr) == (2, 1, True)
+
+
 def test_a_blend_weighs_the_style_before_each_weight(cli, photos):
     out = cli("paint", "in/a.JPG", "--painting", STARRY, "--painting", WAVE, "--weight", 3, "-o", "o.jpg", "--json")[1]
     assert [painting["id"] for painting in json.loads(out)["paintings"]] == [WAVE, STARRY]
@@ -102,7 +111,7 @@ def test_a_sheet_lists_its_matches(cli, photos):
     assert Image.open("sheet.png").size == (324, 304)
 
 
-@pytest.mark.parametrize(("what", "count"), [("sizes", 1), ("start", 4), ("serving", 6), ("offline", 2), ("text", 2)])
+@pytest.mark.parametrize(("what", "count"), [("sizes", 1), ("start", 4), ("serving", 7), ("offline", 2), ("text", 2)])
 def test_each_benchmark_runs(cli, what, count):
     if what == "serving":
         need_triton()

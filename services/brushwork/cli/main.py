@@ -6,6 +6,7 @@ import os
 import sqlite3
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from brushwork.assemble import share_cores
 from brushwork.cli import bench, evaluate, gallery, models, paint, servers
@@ -14,10 +15,14 @@ from brushwork.errors import Error
 from brushwork.version import __version__
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """Without the usage, which for most commands fills the screen and buries the cause."""
+        self.exit(2, f"{self.prog}: {message}; see {self.prog} --help\n")
+
+
 def parser() -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(
-        "brushwork", description="Describe a style in words; get your photo back as a painting."
-    )
+    top = _Parser("brushwork", description="Describe a style in words; get your photo back as a painting.")
     top.add_argument("--version", action="version", version=f"brushwork {__version__}")
     commands = top.add_subparsers(required=True, metavar="COMMAND")
     for module in (paint, gallery, servers, models, evaluate, bench):
@@ -47,4 +52,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def run() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     share_cores()
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:] or ["--help"]))
