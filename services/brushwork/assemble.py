@@ -54,9 +54,9 @@ def retriever(settings: Settings) -> "Retriever":
 
 
 def stylizer(settings: Settings) -> "Stylizer":
-    from brushwork import hardware, torch_thread
+    from brushwork import allocator, torch_thread
 
-    hardware.keep_freed_memory()
+    allocator.keep_freed_memory()
     return torch_thread.call(_stylizer, settings)
 
 

@@ -1,14 +1,11 @@
 """Which device and precision this machine is fastest with."""
 
-import ctypes
-import platform
 from functools import cache
 from typing import TypeVar
 
 import torch
 
 Network = TypeVar("Network", bound=torch.nn.Module)
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def best_device() -> torch.device:
@@ -37,12 +34,3 @@ def autocast(device: torch.device) -> torch.autocast:
     """Mixed precision in bf16, which keeps fp32's range and so needs no loss scaling."""
     supported = torch.cuda.is_bf16_supported(False) if device.type == "cuda" else cpu_has_bf16()
     return torch.autocast(device.type, torch.bfloat16, enabled=supported)
-
-
-def keep_freed_memory() -> None:
-    """Have glibc reuse feature maps' memory. By default it maps each afresh and faults every page in."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 128 * 2**20)
-        libc.mallopt(_M_TRIM_THRESHOLD, 2**30)
-        libc.mallopt(_M_ARENA_MAX, 1)  # other threads' arenas are unmapped whenever they empty

@@ -19,9 +19,9 @@ _loaded: dict[str, Any] = {}
 
 def _load(path: str, our_allocator: bool) -> str:
     if our_allocator:
-        from brushwork import hardware
+        from brushwork import allocator
 
-        hardware.keep_freed_memory()
+        allocator.keep_freed_memory()
     else:
         os.environ.pop("GOMP_SPINCOUNT", None)  # ours
     _loaded.update(runpy.run_path(path))

@@ -15,7 +15,7 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from brushwork import hardware
+from brushwork import allocator, hardware
 from brushwork.models.export import export
 from brushwork.models.model import load_model
 from brushwork.models.packing import pack
@@ -62,7 +62,7 @@ def compare(size: tuple[int, int], batch: int, rounds: int) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    hardware.keep_freed_memory()
+    allocator.keep_freed_memory()
     for count in (1, 8):
         figures = ", ".join(f"{name} {value:.1f}" for name, value in compare((1024, 768), count, 9).items())
         print(f"{hardware.best_device()}, {count} x 1024x768: {figures}")

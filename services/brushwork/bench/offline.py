@@ -3,7 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from brushwork import hardware
+from brushwork import allocator
 from brushwork.bench.common import Inputs, Rows, timed
 from brushwork.models.model import load_measurer
 from brushwork.retrieval.build import Builder
@@ -14,7 +14,7 @@ from brushwork.trainer.run import Job, train
 
 def bench_offline(inputs: Inputs, *, rounds: int) -> Rows:
     """Each figure is the difference between a long job and a short one, which leaves out the start."""
-    hardware.keep_freed_memory()
+    allocator.keep_freed_memory()
     builder, recipe = Builder(load_encoder(DEFAULT), load_measurer(), keep_copies=True), PRESETS["compact"]
     phase, extra = recipe.phases[-1], 8 * rounds
     with TemporaryDirectory() as scratch:

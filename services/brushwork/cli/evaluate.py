@@ -37,7 +37,7 @@ def register(commands: Commands) -> None:
 
 
 def _evaluate(options: argparse.Namespace) -> None:
-    from brushwork import hardware
+    from brushwork import allocator
     from brushwork.evaluation import retrieval
     from brushwork.retrieval.encoder import DEFAULT, load_encoder
     from brushwork.retrieval.gallery import Gallery
@@ -45,7 +45,7 @@ def _evaluate(options: argparse.Namespace) -> None:
 
     if not (options.photos or options.text2art or options.queries):
         raise InvalidInput("give --photos and --paintings, or --text2art, or --queries")
-    hardware.keep_freed_memory()
+    allocator.keep_freed_memory()
     if options.text2art:
         names = options.encoders or [options.encoder or DEFAULT]
         print_table([retrieval.text2art(load_encoder(name), options.text2art) for name in names], as_json=options.json)

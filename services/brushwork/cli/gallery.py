@@ -69,14 +69,14 @@ def _artists(options: argparse.Namespace) -> None:
 
 
 def _build(options: argparse.Namespace) -> None:
-    from brushwork import hardware
+    from brushwork import allocator
     from brushwork.models.model import load_measurer
     from brushwork.retrieval.build import Builder, encoder_of
     from brushwork.retrieval.encoder import load_encoder
 
     if missing := [source for source in options.sources if not source.exists()]:
         raise InvalidInput(f"{missing[0]} does not exist")
-    hardware.keep_freed_memory()
+    allocator.keep_freed_memory()
     builder = Builder(
         load_encoder(options.encoder or encoder_of([options.out, *options.sources])),
         load_measurer(Path(options.model or SHIPPED_MODEL)),

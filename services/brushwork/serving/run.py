@@ -6,7 +6,7 @@ import signal
 from contextlib import AsyncExitStack
 from typing import Any
 
-from brushwork import assemble, tracing
+from brushwork import allocator, assemble, tracing
 from brushwork.errors import Incompatible, InvalidInput, Unavailable
 from brushwork.orchestrator.pipeline import Pipeline
 from brushwork.rpc.remote import Remote
@@ -36,6 +36,8 @@ async def serve(role: str, settings: assemble.Settings, options: ServerOptions) 
         )
     if options.api_keys and not (tls.cert or is_loopback(options.host)):
         log.warning("API keys travel unencrypted unless a proxy adds TLS; see --tls-cert")
+    if role == "orchestrator":
+        allocator.return_freed_memory()
     # Behind the orchestrator, all calls come from one caller.
     guard, uploads = Guard(options.api_keys, rate=options.rate_limit if front else 0), Uploads(options.max_upload_bytes)
     port, http_port = (

@@ -11,13 +11,13 @@ from typing import Any
 import torch
 import triton_python_backend_utils as triton
 
-from brushwork import hardware
+from brushwork import allocator, hardware
 from brushwork.stylization.lanes import Lanes
 
 
 class TritonPythonModel:
     def initialize(self, arguments: dict[str, str]) -> None:
-        hardware.keep_freed_memory()
+        allocator.keep_freed_memory()
         config = json.loads(arguments["model_config"])
         self._inputs = [each["name"] for each in config["input"]]
         self._outputs = [each["name"] for each in config["output"]]

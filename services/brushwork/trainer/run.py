@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import distributed
 
-from brushwork import hardware
+from brushwork import allocator
 from brushwork.errors import Incompatible, InvalidInput
 from brushwork.models.measure import Measurer
 from brushwork.models.model import LearnedArtist, Model, load_measurer, load_model, save_model
@@ -42,7 +42,7 @@ class Job:
 
 
 def train(job: Job) -> None:
-    hardware.keep_freed_memory()
+    allocator.keep_freed_memory()
     with _processes() as rank:
         start = load_model(job.start_from) if job.start_from else None
         measurer = Measurer(job.texture) if job.texture else start.measurer if start else load_measurer()

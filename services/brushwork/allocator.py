@@ -1,0 +1,23 @@
+"""What glibc's malloc does with large blocks once they are freed."""
+
+import ctypes
+import platform
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+
+
+def keep_freed_memory() -> None:
+    """For a process that computes. By default glibc maps each feature map afresh and faults every page in."""
+    # One arena, because other threads' arenas are unmapped whenever they empty.
+    _tune({_M_MMAP_THRESHOLD: 128 * 2**20, _M_TRIM_THRESHOLD: 2**30, _M_ARENA_MAX: 1})
+
+
+def return_freed_memory() -> None:
+    """For a process that passes photos on. By default glibc moves them to the heap, where they leave holes."""
+    _tune({_M_MMAP_THRESHOLD: 2**17, _M_ARENA_MAX: 1})
+
+
+def _tune(settings: dict[int, int]) -> None:
+    if platform.libc_ver()[0] == "glibc":
+        for setting, value in settings.items():
+            ctypes.CDLL(None).mallopt(setting, value)
