@@ -1,6 +1,8 @@
 """Caching and sharing, over a stylization service whose every call the test controls."""
 
 import asyncio
+import gc
+import weakref
 from dataclasses import fields, replace
 from types import SimpleNamespace
 from unittest.mock import AsyncMock
@@ -10,6 +12,7 @@ from brushwork import DeadlineExceeded, Internal, Overloaded, deadline
 from brushwork import messages as m
 from brushwork.admission import Budget, Workers
 from brushwork.orchestrator.cache import MemoryCache
+from brushwork.orchestrator.flights import Flights
 from brushwork.orchestrator.keys import cache_key
 from brushwork.orchestrator.pipeline import Pipeline
 from brushwork.retrieval.service import Retriever
@@ -67,6 +70,19 @@ async def test_equal_requests_share_one_computation_that_outlives_its_leader(pip
     assert [result.data for result in await asyncio.gather(*followers)] == [b"one"] * 3
     assert (await pipeline.paint(REQUEST)).cached
     assert (stylizer.calls, stylizer.cancelled) == (1, 0)
+
+
+async def test_a_shared_result_is_freed_without_the_garbage_collector():
+    async def work():
+        return m.Result(b"a large picture")
+
+    gc.disable()
+    try:
+        result = weakref.ref(await Flights().share("key", work))
+        await settle()
+        assert result() is None
+    finally:
+        gc.enable()
 
 
 async def test_work_stops_when_its_last_client_leaves(pipeline, stylizer):

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from brushwork import deadline, progress
@@ -14,11 +15,13 @@ T = TypeVar("T")
 class _Flight(Generic[T]):
     def __init__(self, work: Callable[[], Coroutine[Any, Any, T]]) -> None:
         self.waiters: list[progress.Listener | None] = []
-        self.task = progress.start(work, self._tell)
+        # The task must not refer to its flight: that cycle would hold the picture until a full collection.
+        self.task = progress.start(work, partial(_tell, self.waiters))
 
-    def _tell(self, event: Progress) -> None:
-        for listener in filter(None, self.waiters):
-            listener(event)
+
+def _tell(waiters: list[progress.Listener | None], event: Progress) -> None:
+    for listener in filter(None, waiters):
+        listener(event)
 
 
 class Flights(Generic[T]):
