@@ -133,8 +133,7 @@ _COMPACT = Recipe(
     phases=(
         _compact(3600, (2.5e-3, 2.5e-3), _STROKES | {"content": 0.35, "dabs": 0}),
         _compact(4900, (2.3e-3, 0), _STROKES),
-        _compact(10_800, (1.8e-3, 1.6e-3), _FAITHFUL | _ASMA_GAN),
-        _compact(5800, (1.6e-3, 0), _FAITHFUL | _ASMA_GAN),
+        _compact(3900, (1.8e-3, 1.6e-3), _FAITHFUL | _ASMA_GAN),
     ),
     optimiser="muon",
     warmup=100,
@@ -150,7 +149,7 @@ _COMPACT = Recipe(
 
 PRESETS = {
     "compact": _COMPACT,
-    "further": _COMPACT.model_copy(update={"phases": _COMPACT.phases[-2:]}),
+    "further": _COMPACT.model_copy(update={"phases": (_compact(5800, (1.6e-3, 0), _FAITHFUL | _ASMA_GAN),)}),
     "artist": Recipe(
         generator=generator.PRESETS["compact"],
         phases=(_compact(400, (0.03, 0), _FAITHFUL | {"artists": 1, "featured": 0}),),
