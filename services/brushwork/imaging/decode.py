@@ -75,7 +75,7 @@ def decode(data: bytes, what: str = "photo", *, at_least: int | None = None) -> 
             colour = transform.apply(colour)
     except (ImageCms.PyCMSError, OSError):
         notes.append(f"the {what}'s colour profile is unusable; it was read as sRGB")
-    rgb = colour if colour.mode == "RGB" else colour.convert("RGB")
+    rgb = colour.convert("RGB")  # always a copy: a file's reader may need the `info` that is cleared below
     if alpha is not None:
         rgb = _fill_hidden(rgb, alpha)
     rgb.info = {}
