@@ -23,6 +23,7 @@ def bench_text() -> Rows:
     except ImportError:
         raise Unavailable("the baseline needs transformers, in the `bench` extra") from None
     logging.set_verbosity_error()  # it lists every weight of the unused image tower
+    logging.disable_progress_bar()
     gallery = Gallery(STARTER_GALLERY)
     tokenizer = AutoTokenizer.from_pretrained(gallery.encoders.name)
     tower = torch_thread.call(SiglipTextModel.from_pretrained, gallery.encoders.name, dtype=torch.float32)
