@@ -32,24 +32,26 @@ def bench_refine(photo: Image.Image, *, size: tuple[int, int]) -> list[dict[str,
 def _race(photo: Image.Image, generated: Result, source: StyleSource) -> list[dict[str, Any]]:
     rows = []
     model, paper = load_model(), RECIPES["paper"]
+    ours = RECIPES["default"]
+    # Table 6 names layers at full size, which the coarse steps do not see.
+    ours = replace(ours, loss=paper.loss, rates=ours.rates[ours.coarse_steps :], coarse_steps=0, kept=0)
     goal = -np.inf
     for name, recipe in (
         ("the paper's recipe", paper),
-        ("our schedule, to that loss", replace(RECIPES["default"], loss=paper.loss, kept=0)),
+        ("our schedule, to that loss", ours),
     ):
         start = time.perf_counter() - (generated.timings["total"] / 1000 if recipe.from_generator else 0)
         descent = Refiner(model.measurer, recipe=recipe).begin(
             np.asarray(photo), np.asarray(generated.image), mix(model, [source])
         )
-        for step in range(descent.steps):
-            loss = descent.step()
-            if step >= recipe.coarse_steps and loss <= goal:
-                break
+        loss, steps = np.inf, 0
+        while steps < descent.steps and loss > goal:
+            loss, steps = descent.step(), steps + 1
         rows.append(
             {
                 "refine": name,
                 "seconds": round(time.perf_counter() - start, 2),
-                "steps": step + 1,
+                "steps": steps,
                 "table 6 loss": round(loss, 1),
             }
         )

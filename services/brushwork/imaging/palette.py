@@ -13,11 +13,12 @@ from PIL import Image
 from brushwork.signature import TONES, Floats
 
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+OPPONENTS = np.array([[0.58, 0.58, 0.58], [0.71, 0, -0.71], [-0.41, 0.82, -0.41]], np.float32)  # light, warm, green
 IDENTITY = np.eye(3, 4, dtype=np.float32)
 _SAMPLES = 128 * 128
 _VARIANCE_FLOOR = 1e-3
 _MAX_GAIN = 3.0  # more would turn a clear sky's noise and banding into blotches
-_MIN_CONTRAST = 0.3  # deviation of luma that keeps a subject legible under a pale painting
+MIN_CONTRAST = 0.3  # deviation of luma that keeps a subject legible under a pale painting
 
 
 @dataclass(frozen=True)
@@ -54,13 +55,19 @@ def tones(samples: Floats) -> Floats:
 def transfer(photo: Colours, painting: Colours) -> Floats:
     """The linear map between two Gaussians that moves colours least (Monge-Kantorovich)."""
     floor = _VARIANCE_FLOOR * np.eye(3)
-    missing = max(min(photo.contrast, _MIN_CONTRAST) ** 2 - painting.contrast**2, 0)
+    missing = max(min(photo.contrast, MIN_CONTRAST) ** 2 - painting.contrast**2, 0)
     target = painting.covariance + missing + floor  # a constant added to every entry is pure luma
     root = _power(photo.covariance + floor, 0.5)
     inverse = np.linalg.inv(root)
     gains, axes = np.linalg.eigh(inverse @ _power(root @ target @ root, 0.5) @ inverse)
     matrix = axes * gains.clip(max=_MAX_GAIN) @ axes.T
     return np.column_stack([matrix, painting.mean - matrix @ photo.mean]).astype(np.float32)
+
+
+def for_bytes(colour_map: Floats) -> Floats:
+    """The same map, between colours of 0 to 255."""
+    matrix = colour_map[:, :3]
+    return np.column_stack([matrix, 127.5 * (colour_map[:, 3] + 1 - matrix.sum(1))])
 
 
 def _power(matrix: NDArray[np.floating], exponent: float) -> NDArray[np.floating]:

@@ -11,9 +11,11 @@ from torch.nn import functional as F
 
 from brushwork import hardware
 from brushwork.errors import Internal
+from brushwork.imaging import palette
 from brushwork.models.measure import Measurer, to_image, to_tensor
 from brushwork.models.resample import double
 from brushwork.models.texture import MIN_SIDE
+from brushwork.signature import Floats
 from brushwork.store import fingerprint
 from brushwork.stylization.brush import Brush
 from brushwork.stylization.engine import Pixels
@@ -26,7 +28,8 @@ class Recipe:
     loss: Loss
     rates: tuple[float, ...]  # Adam's, for each step, on pixels in [-1, 1]
     coarse_steps: int  # the first so many steps see the picture at half size
-    scales: int  # the change is a sum of this many pictures, each half the size of the last
+    scales: tuple[float, ...]  # the change is a sum of pictures, each half the size of the last, with these weights
+    axes: Floats  # rows: the colours along which Adam steps. Red, green and blue move together, and so slowly
     betas: tuple[float, float]
     from_generator: bool  # else from the photo
     kept: float = 0  # the start's share in the content to keep; against the bare photo, a sky loses its strokes
@@ -38,10 +41,25 @@ def falling(steps: int, first: float, last: float) -> tuple[float, ...]:
 
 RECIPES = {
     "default": Recipe(
-        relative_loss, falling(24, 0.025, 0.012) + falling(32, 0.025, 0.003), 24, 4, (0.75, 0.95), True, 0.45
+        relative_loss,
+        falling(24, 0.035, 0.017) + falling(36, 0.035, 0.002),
+        coarse_steps=24,
+        scales=(1, 0.6, 0.5, 0.4),
+        axes=palette.OPPONENTS * np.array([[1.3], [1], [1]], np.float32),
+        betas=(0.7, 0.7),  # a short memory, since gradients shrink fast over so few steps
+        from_generator=True,
+        kept=0.45,
     ),
     # Rates of 3, then 0.1 after step 180. The paper gives no unit and no end: here 8-bit levels and 200 steps.
-    "paper": Recipe(table_6_loss, (3 / 127.5,) * 180 + (0.1 / 127.5,) * 20, 0, 1, (0.9, 0.999), False),
+    "paper": Recipe(
+        table_6_loss,
+        (3 / 127.5,) * 180 + (0.1 / 127.5,) * 20,
+        coarse_steps=0,
+        scales=(1,),
+        axes=np.eye(3, dtype=np.float32),
+        betas=(0.9, 0.999),
+        from_generator=False,
+    ),
 }
 
 
@@ -58,14 +76,18 @@ class Descent:
             for coarse in {False, recipe.coarse_steps > 0}:
                 content = features.see(F.avg_pool2d(photo.lerp(start, recipe.kept), 1 + coarse), coarse=coarse).content
                 self._wanted[coarse] = Seen(features.style(brush, coarse=coarse), content)
-        self._changes = [torch.zeros_like(F.avg_pool2d(start, 2**i)).requires_grad_() for i in range(recipe.scales)]
-        self._optimiser = torch.optim.Adam(self._changes, betas=recipe.betas, eps=1e-12, fused=True)
+        self._axes = torch.from_numpy(recipe.axes).to(photo.device)
+        self._changes = [
+            torch.zeros_like(F.avg_pool2d(start, 2**i)).requires_grad_() for i in range(len(recipe.scales))
+        ]
+        groups = [{"params": [change]} for change in self._changes]
+        self._optimiser = torch.optim.Adam(groups, betas=recipe.betas, eps=1e-12, fused=True)
 
     def _render(self, *, coarse: bool) -> Tensor:
         change = self._changes[-1]
         for finer in reversed(self._changes[int(coarse) : -1]):
             change = finer + double(change)
-        return self._starts[coarse] + change
+        return self._starts[coarse] + (change.permute(0, 2, 3, 1) @ self._axes).permute(0, 3, 1, 2)
 
     @torch.enable_grad()
     def step(self) -> float:
@@ -79,7 +101,8 @@ class Descent:
             raise Internal("refine's loss is not finite")
         self._optimiser.zero_grad()
         loss.backward()
-        self._optimiser.param_groups[0]["lr"] = self._recipe.rates[self._done]
+        for group, weight in zip(self._optimiser.param_groups, self._recipe.scales, strict=True):
+            group["lr"] = weight * self._recipe.rates[self._done]
         self._optimiser.step()
         self._done += 1
         return value
