@@ -28,7 +28,7 @@ def test_every_variant_uses_its_code_and_all_its_weights_and_ignores_its_batch(c
     assert both.shape == image.shape
     assert (both[0] - both[1]).abs().max() > 1e-4
     torch.testing.assert_close(generator(image[1:], code[1:], origin[1:]), both[1:], atol=1e-3, rtol=0)
-    both.square().sum().backward()
+    (both.square().sum() + (generator.dabs.lean(code).sum() if generator.dabs else 0)).backward()
     assert [name for name, weight in generator.named_parameters() if weight.grad is None] == []
 
 

@@ -3,7 +3,8 @@
 A small network cannot invent long strokes that turn with a contour; it settles for cross-hatching.
 So dabs are laid in closed form, and the network decides for each style and place how much of them
 shows. There is one sheet of overlapping dabs for each of eight directions. Each pixel takes the
-sheet that runs along the photo's edges there, or along a slow swirl where the photo has none.
+sheet that runs along the photo's edges there, or where it has none, along a slow swirl. Each style
+has a swirl of its own, which leans the way that the painting's strokes do.
 
 Stored models were trained on exactly these dabs, so every number here is part of the model format.
 """
@@ -24,6 +25,8 @@ _SHEET = 192  # the period of a sheet, in cells
 _HALF_LENGTH, _HALF_WIDTH = 7.5, 1.35  # of a dab, in cells
 _COVERAGE = 2.2
 _SWIRL = 128  # the period of the swirl, in cells of 8 x 8 pixels
+_SWIRL_FREQUENCIES = (0.01, 0.014, 0.018, 0.022, 0.026)
+_LEAN = 4.0  # a painting whose mean direction is a quarter long rivals the swirl
 _SWIRL_STRENGTH = 2e-4  # edges with less squared gradient than this give way to the swirl
 
 
@@ -61,61 +64,84 @@ def _sheets() -> Tensor:
     return torch.from_numpy(sheets)
 
 
-def _swirl() -> Tensor:
-    """2 x period x period: the gradient of a smooth random landscape, whose contours are the swirls."""
+def _landscapes() -> Tensor:
+    """2 x period x period for each frequency: the gradient of a smooth random landscape, whose contours are swirls."""
     frequency = np.hypot(np.fft.fftfreq(_SWIRL)[:, None], np.fft.rfftfreq(_SWIRL))
-    white = np.fft.rfft2(np.random.RandomState(2).standard_normal((_SWIRL, _SWIRL)))
-    land = np.fft.irfft2(white * np.exp(-(((frequency - 0.02) / 0.012) ** 2)))
-    dx, dy = (np.roll(land, -1, axis) - np.roll(land, 1, axis) for axis in (1, 0))
-    return torch.from_numpy(np.stack([dx * dx - dy * dy, 2 * dx * dy]) / (dx * dx + dy * dy) * _SWIRL_STRENGTH).float()
+    peaks = np.array(_SWIRL_FREQUENCIES)[:, None, None]
+    white = np.fft.rfft2(np.random.RandomState(2).standard_normal((len(peaks), _SWIRL, _SWIRL)))
+    land = np.fft.irfft2(white * np.exp(-(((frequency - peaks) / 0.008) ** 2)))
+    slopes = np.stack([np.roll(land, -1, axis) - np.roll(land, 1, axis) for axis in (2, 1)], 1)
+    return torch.from_numpy(slopes / slopes.std((1, 2, 3), keepdims=True)).float()
+
+
+def _doubled(dx: Tensor, dy: Tensor) -> Tensor:
+    return torch.cat([dx * dx + dy * dy, dx * dx - dy * dy, 2 * dx * dy], 1)
+
+
+def structure(image: Tensor) -> Tensor:
+    """N x 3 x H x W: the gradient's squared length, then a vector of that length at twice its angle."""
+    grey = F.pad(image.float().contiguous().mean(1, keepdim=True), [1] * 4, "replicate")
+    across, down = grey[:, :, :, 2:] - grey[:, :, :, :-2], grey[:, :, 2:] - grey[:, :, :-2]
+    dx = (across[:, :, :-2] + 2 * across[:, :, 1:-1] + across[:, :, 2:]) / 8
+    dy = (down[:, :, :, :-2] + 2 * down[:, :, :, 1:-1] + down[:, :, :, 2:]) / 8
+    return _doubled(dx, dy)
 
 
 def _window(field: Tensor, origin: Tensor, height: int, width: int) -> Tensor:
-    """N x ... x height x width of a periodic field, from each of N origins."""
+    """N x ... x height x width, from each of N origins in N periodic fields, or in one for all."""
     period = field.shape[-1]
     rows = (origin[:, :1] + torch.arange(height, device=field.device)) % period
     parts: list[Tensor] = []
     for i in range(origin.shape[0]):
-        band = field.roll(-int(origin[i, 1]), -1).index_select(-2, rows[i])
+        band = field[i % field.shape[0]].roll(-int(origin[i, 1]), -1).index_select(-2, rows[i])
         parts.append(torch.cat([band] * (width // period) + [band[..., : width % period]], -1))
     return parts[0][None] if len(parts) == 1 else torch.stack(parts)
 
 
 class Dabs(nn.Module):
     sheets: Tensor
-    swirl: Tensor
+    landscapes: Tensor
     angles: Tensor
 
-    def __init__(self) -> None:
+    def __init__(self, code_size: int) -> None:
         super().__init__()
+        self.lean_gain, self.swirl_strength = _LEAN, _SWIRL_STRENGTH  # TorchScript sees no globals
+        self.leaning = nn.Parameter(torch.zeros(code_size, 2))
         self.register_buffer("sheets", _sheets(), persistent=False)
-        self.register_buffer("swirl", _swirl(), persistent=False)
+        self.register_buffer("landscapes", _landscapes(), persistent=False)
         self.register_buffer("angles", torch.arange(_DIRECTIONS) * torch.pi / _DIRECTIONS, persistent=False)
 
-    def forward(self, image: Tensor, origin: Tensor) -> Underpainting:
+    def forward(self, image: Tensor, code: Tensor, origin: Tensor) -> Underpainting:
         half = halve(image)
         quarter = halve(half)
-        flow = F.interpolate(self._flow(quarter, origin), scale_factor=2.0, mode="bilinear")
+        flow = F.interpolate(self._flow(quarter, self._swirl(code).detach(), origin), scale_factor=2.0, mode="bilinear")
         finer = F.interpolate(flow, scale_factor=2.0, mode="nearest")
         return Underpainting(
             half, quarter, self._lay(half, finer, origin * 4), self._lay(quarter, flow, origin * 2 + 77)
         )
 
-    def _flow(self, quarter: Tensor, origin: Tensor) -> Tensor:
+    def lean(self, code: Tensor) -> Tensor:
+        """N x 2: the painting's mean gradient, as unit vectors at twice its angle. It is learned from the paintings."""
+        return (code[:, :, None] * self.leaning).sum(1) / 8
+
+    def _swirl(self, code: Tensor) -> Tensor:
+        """Any few numbers of the code would do: like styles get like swirls, and a blend moves smoothly."""
+        shares = (code[:, : self.landscapes.shape[0]] * 4).sin() + 1e-3
+        slopes = (shares[:, :, None, None, None] * self.landscapes).sum(1)
+        tensor = _doubled(slopes[:, :1], slopes[:, 1:])
+        return tensor[:, 1:] / (tensor[:, :1] + 1e-12) + self.lean(code)[:, :, None, None] * self.lean_gain
+
+    def _flow(self, quarter: Tensor, swirl: Tensor, origin: Tensor) -> Tensor:
         """At 1/8 scale, the structure tensor as a unit vector at twice the gradient's angle."""
-        grey = F.pad(quarter.float().contiguous().mean(1, keepdim=True), [1] * 4, "replicate")
-        across, down = grey[:, :, :, 2:] - grey[:, :, :, :-2], grey[:, :, 2:] - grey[:, :, :-2]
-        dx = (across[:, :, :-2] + 2 * across[:, :, 1:-1] + across[:, :, 2:]) / 8
-        dy = (down[:, :, :, :-2] + 2 * down[:, :, :, 1:-1] + down[:, :, :, 2:]) / 8
-        # Damped, so that a strong edge does not rule its whole neighbourhood.
-        tensor = torch.cat([dx * dx - dy * dy, 2 * dx * dy], 1) / (1 + (dx * dx + dy * dy) * 400)
+        tensor = structure(quarter)
+        tensor = tensor[:, 1:] / (1 + tensor[:, :1] * 400)  # so that a strong edge does not rule its neighbourhood
         tensor = F.avg_pool2d(F.avg_pool2d(F.avg_pool2d(tensor, 2), 3, 1, 1), 3, 1, 1)
-        tensor = tensor + _window(self.swirl, origin, tensor.shape[2], tensor.shape[3])
+        tensor = tensor + _window(swirl, origin, tensor.shape[2], tensor.shape[3]) * self.swirl_strength
         return tensor * (tensor.square().sum(1, keepdim=True) + 1e-8).rsqrt()
 
     def _lay(self, image: Tensor, flow: Tensor, origin: Tensor) -> Coat:
         count, _, height, width = image.shape
-        heights, tones, ways = _window(self.sheets, origin, height, width).flatten(3).unbind(1)
+        heights, tones, ways = _window(self.sheets[None], origin, height, width).flatten(3).unbind(1)
         angles = self.angles[:, None]
         # Soft, so that rounding cannot flip a pixel from one dab to another. Dabs run across the gradient.
         shares = torch.addcmul(heights * 10, flow.flatten(2)[:, :1], -22 * (2 * angles).cos())

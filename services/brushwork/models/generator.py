@@ -91,14 +91,14 @@ class Generator(nn.Module):
         build = _compact if config.local else _paper
         encoder, blocks, decoder, self.head = build(config)
         self.encoder, self.blocks, self.decoder = map(nn.ModuleList, (encoder, blocks, decoder))
-        self.dabs = Dabs() if config.local else None
+        self.dabs = Dabs(config.code_size) if config.local else None
         self.contours = Contours(config.widths[1:]) if config.local else None
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def underpaint(self, image: Tensor, origin: Tensor) -> Underpainting | None:
+    def underpaint(self, image: Tensor, code: Tensor, origin: Tensor) -> Underpainting | None:
         under: Underpainting | None = None
         if self.dabs is not None:
-            under = self.dabs(image, origin)
+            under = self.dabs(image, code, origin)
         return under
 
     def encode(self, image: Tensor, code: Tensor, under: Underpainting | None) -> list[Tensor]:
@@ -128,7 +128,7 @@ class Generator(nn.Module):
 
         `code` is N x code_size, or one row for all. `origin` is N x 2: where to read the sheets of dabs.
         """
-        under = self.underpaint(image, origin)
+        under = self.underpaint(image, code, origin)
         return self.decode(self.encode(image, code, under), code, under)
 
 

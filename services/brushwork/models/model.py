@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from brushwork.errors import Internal
 from brushwork.imaging import palette
-from brushwork.models import busyness
+from brushwork.models import shortfall
 from brushwork.models.generator import Generator, GeneratorConfig
 from brushwork.models.measure import Measurer
 from brushwork.models.painter import recolour
@@ -61,15 +61,19 @@ class Model(nn.Module):
             return palette.IDENTITY
         return palette.transfer(palette.Colours.of(samples), palette.Colours(signature.mean, signature.covariance))
 
-    @torch.no_grad()
-    def suit(self, code: Floats, pixels: NDArray[np.uint8], colour_map: Floats) -> Floats:
-        """The style code for one photo, of H x W x 3 bytes."""
-        if self.adapter is None:
+    def adapt(self, code: Tensor, signature: Signature | None, canvases: Tensor) -> Tensor:
+        """The style code for N x 3 x H x W parts of one photo, in the painting's colours."""
+        if self.adapter is None or signature is None:
             return code
-        device = self.adapter.change.weight.device
-        windows = busyness.windows(pixels)
+        return self.adapter(code, shortfall.describe(canvases, signature, self.measurer.encoder))
+
+    @torch.no_grad()
+    def suit(self, code: Floats, signature: Signature | None, pixels: NDArray[np.uint8], colour_map: Floats) -> Floats:
+        """The style code for one photo, of H x W x 3 bytes."""
+        device = next(self.parameters()).device
+        windows = shortfall.windows(pixels)
         canvases = recolour(windows, torch.from_numpy(colour_map).expand(len(windows), -1, -1))
-        return self.adapter(torch.from_numpy(code).to(device), canvases.to(device)).cpu().numpy()
+        return self.adapt(torch.from_numpy(code).to(device), signature, canvases.to(device)).cpu().numpy()
 
     def artist_code(self, index: int) -> Tensor:
         if self.rows is None:

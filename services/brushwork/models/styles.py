@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from brushwork.models import busyness
+from brushwork.models import shortfall
 from brushwork.signature import DESCRIPTOR_SIZE
 
 _COMPONENTS = 96
@@ -46,9 +46,9 @@ class Adapter(nn.Module):
 
     def __init__(self, code_size: int) -> None:
         super().__init__()
-        self.of_style, self.of_photo = nn.Linear(code_size, _HIDDEN), nn.Linear(busyness.SIZE, _HIDDEN, bias=False)
+        self.of_style, self.of_photo = nn.Linear(code_size, _HIDDEN), nn.Linear(shortfall.SIZE, _HIDDEN, bias=False)
         self.change = nn.Linear(_HIDDEN, code_size, bias=False)
         nn.init.zeros_(self.change.weight)
 
-    def forward(self, code: Tensor, canvases: Tensor) -> Tensor:
-        return code + self.change(F.silu(self.of_style(code) + self.of_photo(busyness.describe(canvases))))
+    def forward(self, code: Tensor, described: Tensor) -> Tensor:
+        return code + self.change(F.silu(self.of_style(code) + self.of_photo(described)))

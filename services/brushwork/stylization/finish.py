@@ -21,11 +21,11 @@ def settle(painted: Pixels, photo: Image.Image, colour_map: Floats, contrast: fl
     vigour = float(np.clip((contrast - _FLAT) / (_LIVELY - _FLAT), 0, 1))
     if vigour == 1 and not keep_colors:
         return painted
-    matrix, offset = colour_map[:, :3], 127.5 * (colour_map[:, 3] + 1 - colour_map[:, :3].sum(1))
+    moved = palette.for_bytes(colour_map)
     result = np.empty_like(painted)
     original = np.asarray(photo)
     for rows in _bands(painted):
-        ground = original[rows] @ matrix.T + offset  # what the generator was given
+        ground = original[rows] @ moved[:, :3].T + moved[:, 3]  # what the generator was given
         marks = (painted[rows] - ground.clip(0, 255)) * vigour
         mixed = original[rows] + (marks @ palette.LUMA)[..., None] if keep_colors else ground.clip(0, 255) + marks
         result[rows] = (mixed + 0.5).clip(0, 255)
@@ -37,13 +37,13 @@ def _bands(pixels: Pixels) -> list[slice]:
     return [slice(start, start + step) for start in range(0, len(pixels), step)]
 
 
-def to_size(painted: Pixels, size: tuple[int, int]) -> Image.Image:
+def to_size(painted: Image.Image, size: tuple[int, int]) -> Image.Image:
     """Enlarged strokes keep hard edges: they are oversharpened, then held between their neighbours' values."""
-    if painted.shape[1::-1] == size:
-        return Image.fromarray(painted)
-    if size[0] < _CRISP_FROM * painted.shape[1]:
-        return Image.fromarray(painted).resize(size, Image.Resampling.LANCZOS)
-    return Image.fromarray(torch_thread.call(_enlarge, painted, size))
+    if painted.size == size:
+        return painted
+    if size[0] < _CRISP_FROM * painted.width:
+        return painted.resize(size, Image.Resampling.LANCZOS)
+    return Image.fromarray(torch_thread.call(_enlarge, np.asarray(painted), size))
 
 
 def _enlarge(painted: Pixels, size: tuple[int, int]) -> Pixels:

@@ -19,7 +19,7 @@ from brushwork.models.dabs import ORIGIN_CELL, ORIGINS
 from brushwork.models.model import Model
 from brushwork.signature import Floats
 from brushwork.store import fingerprint
-from brushwork.stylization import finish
+from brushwork.stylization import finish, glaze
 from brushwork.stylization.brush import Brush, mix
 from brushwork.stylization.canvas import Canvas, canvas_size, max_pixels
 from brushwork.stylization.engine import Engine, LocalEngine, Pixels, Tile
@@ -90,14 +90,17 @@ class Stylizer:
             with watch.stage("style"):
                 brush = await torch_thread.run(mix, self._model, request.sources)
                 colour_map = self._model.colour_map(job.samples, brush.signature)
-                code = await torch_thread.run(self._model.suit, brush.code, job.canvas.padded, colour_map)
+                code = await torch_thread.run(
+                    self._model.suit, brush.code, brush.signature, job.canvas.padded, colour_map
+                )
             with watch.stage("generate"):
                 painted = await self._generate(job, code, colour_map)
+                tint = await self._glaze(job, brush, painted)
             if request.options.refine:
                 with watch.stage("refine"):
                     painted = await self._refine(job, brush, painted)
             with watch.stage("encode"):
-                data = await workers.run(self._finish, job, painted, colour_map)
+                data = await workers.run(self._finish, job, painted, colour_map, tint)
         notes = (*job.photo.notes, *brush.notes)
         return m.StylizeResponse(data, job.format, notes, watch.timings, self._info.fingerprint)
 
@@ -138,6 +141,13 @@ class Stylizer:
             painted[place] = (await self._engine.paint(tile))[kept]
         return painted
 
+    async def _glaze(self, job: _Job, brush: Brush, painted: Pixels) -> Floats | None:
+        """None where the colours come from elsewhere: from refine, the photo or a label-only model."""
+        if job.options.refine or job.options.keep_colors or self._model.coder is None or brush.signature is None:
+            return None
+        encoder = self._model.measurer.encoder
+        return await torch_thread.run(glaze.choose, painted[job.canvas.inside], brush.signature, encoder)
+
     async def _refine(self, job: _Job, brush: Brush, painted: Pixels) -> Pixels:
         run = await torch_thread.run(self._refiner.begin, job.canvas.padded, painted, brush)
         shown = 0.0
@@ -151,13 +161,14 @@ class Stylizer:
             progress.report(m.Progress(step, run.steps, loss, preview))
         return await torch_thread.run(run.pixels)
 
-    def _finish(self, job: _Job, painted: Pixels, colour_map: Floats) -> bytes:
+    def _finish(self, job: _Job, painted: Pixels, colour_map: Floats, tint: Floats | None) -> bytes:
         options, photo = job.options, job.photo
         contrast = float(np.sqrt(palette.Colours.of(job.samples).covariance.diagonal().max()))
         settled = finish.settle(
             painted[job.canvas.inside], job.canvas.image, colour_map, contrast, keep_colors=options.keep_colors
         )
+        picture = Image.fromarray(settled) if tint is None else glaze.apply(Image.fromarray(settled), tint)
         result = finish.lay_over(
-            finish.to_size(settled, photo.rgb.size), photo.rgb, strength=options.strength, mask=job.mask
+            finish.to_size(picture, photo.rgb.size), photo.rgb, strength=options.strength, mask=job.mask
         )
         return encode(result, job.format, alpha=photo.alpha, quality=options.quality)

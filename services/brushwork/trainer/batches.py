@@ -1,7 +1,7 @@
 """Training batches. Each is a function of the seed, the step and the rank, so a run resumes exactly."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from brushwork.models.model import Model
 from brushwork.models.painter import recolour
 from brushwork.signature import TYPICAL_WORKS, Signature
 from brushwork.trainer.corpus import Painting, PatchStore, load
+from brushwork.trainer.handling import handling
 from brushwork.trainer.recipes import Phase
 
 Random = np.random.Generator
@@ -32,6 +33,7 @@ class Batch:
     random: Random  # for the losses' own draws
     signature: Signature | None = None  # one style for the whole batch, so that its statistics can be pooled
     patches: Sequence[Tensor] = ()  # of that style, for each level
+    handling: Tensor = field(default_factory=lambda: torch.zeros(3))
     row: int | None = None  # the artist whose learned row joins the signature's code
     labels: Tensor | None = None  # artists, for the discriminator and for a label-only generator
     paintings: Tensor | None = None  # real crops by those artists
@@ -84,7 +86,9 @@ class Batches:
         kind = np.random.default_rng([self._seed, step]).random()
         random = np.random.default_rng([self._seed, step, draw, self._rank + 1])
         paths = [self._photos[i] for i in random.integers(len(self._photos), size=phase.batch)]
-        crops = [crop(load(path), phase.crop, 2 ** random.uniform(-0.6, 1), random) for path in paths]
+        if self._model.config.local and random.random() < 0.5:
+            paths = paths[:1] * phase.batch
+        crops = [crop(load(path), phase.crop, 2 ** random.uniform(-0.7, 0.7), random) for path in paths]
         photos = stack(crops).to(self._device)
         origins = torch.from_numpy(random.integers(ORIGINS, size=(phase.batch, 2))).to(self._device)
         batch = Batch(photos, photos, origins, (int(random.integers(256)), int(random.integers(256))), random)
@@ -96,18 +100,15 @@ class Batches:
             batch = self._after(batch, [self._paintings[random.choice(len(self._odds), p=self._odds)]])
         if batch.signature is None:
             return batch
-        # A crop stands for a whole photo, so its own colours count too.
-        own = [Colours.of(palette.sample(image)) for image in crops]
-        mixed = [
-            Colours((a.mean + b.mean) / 2, (a.covariance + b.covariance) / 2)
-            for a, b in zip(own, map(_colours, paths), strict=True)
-        ]
-        return replace(batch, canvases=_move(photos, mixed, batch.signature))
+        # Together the crops stand for one photo, so they get one colour map.
+        colours = Colours.of(np.concatenate([palette.sample(image) for image in crops]))
+        return replace(batch, canvases=_move(photos, [colours] * phase.batch, batch.signature))
 
     def _after(self, batch: Batch, works: Sequence[Painting]) -> Batch:
         levels = zip(*(self._patches(work) for work in works), strict=True)
         patches = [torch.cat(level)[:: len(works)].to(self._device, torch.float32) for level in levels]
-        return replace(batch, signature=works[0].signature, patches=patches)
+        handled = torch.stack([handling(work.path) for work in works]).mean(0)
+        return replace(batch, signature=works[0].signature, patches=patches, handling=handled)
 
     def _after_artists(self, batch: Batch, phase: Phase, random: Random) -> Batch:
         local = self._model.config.local

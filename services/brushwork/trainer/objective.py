@@ -22,7 +22,7 @@ from brushwork.trainer.recipes import Phase, Recipe
 
 # Coarse levels count for more: they make strokes, where the fine ones make grain.
 LEVEL_WEIGHTS = (0.13, 0.13, 0.3, 0.45, 0.35)
-_GRAM_WEIGHTS = (0.3, 0.25, 0.25, 0.25, 0.05)
+_GRAM_WEIGHTS = (0.12, 0.23, 0.33, 0.33, 0.04)  # the glaze mends the first
 _PATCHES = 2560
 
 
@@ -33,25 +33,28 @@ class _Painting(nn.Module):
         super().__init__()
         self.model = model
 
-    def forward(self, batch: Batch, style_aware: bool) -> tuple[Tensor, Underpainting | None, list[Tensor]]:
-        """The result, its dabs, and for the style-aware loss the encoder's view of the canvas and the result."""
+    def forward(self, batch: Batch, style_aware: bool) -> tuple[Tensor, Underpainting | None, dict[str, Tensor]]:
+        """The result, its dabs, and the losses that look inside the generator."""
         model, device = self.model, batch.photos.device
-        if model.rows is None or model.adapter is None:
+        if model.rows is None:
             assert batch.labels is not None
             code = torch.eye(model.config.code_size, device=device)[batch.labels]
         else:
             assert batch.signature is not None
             chosen = torch.tensor([float(i == batch.row) for i in range(len(model.rows))], device=device)
-            code = model.adapter(model.signature_code(batch.signature) + chosen @ model.rows, batch.canvases)[None]
+            code = model.signature_code(batch.signature) + chosen @ model.rows
+            code = model.adapt(code, batch.signature, batch.canvases)[None]
+        generator, terms = model.generator, {}
+        if generator.dabs is not None:
+            terms["lean"] = (generator.dabs.lean(code)[0] - batch.handling[1:].to(device)).square().sum()
         with hardware.autocast(device):
-            generator = model.generator
-            under = generator.underpaint(batch.canvases, batch.origins)
+            under = generator.underpaint(batch.canvases, code, batch.origins)
             features = generator.encode(batch.canvases, code, under)
             result = generator.decode(features, code, under).float()
-            if not style_aware:
-                return result, under, []
-            again = generator.encode(result, code, generator.underpaint(result.detach(), batch.origins))
-            return result, under, [features[-1], again[-1]]
+            if style_aware:
+                again = generator.encode(result, code, generator.underpaint(result.detach(), code, batch.origins))
+                terms["style_aware"] = asma_losses.content_loss(features[-1], again[-1])
+        return result, under, terms
 
 
 def _shared(module: nn.Module) -> nn.Module:
@@ -94,7 +97,7 @@ class Objective:
         batch = self._batches.get(phase, step)
         window = self._window(batch)
         losses = {}
-        result, under, encoded = self._paint(batch, phase.style_aware > 0 and batch.labels is not None)
+        result, under, terms = self._paint(batch, phase.style_aware > 0 and batch.labels is not None)
         if batch.paintings is not None:
             for draw in range(1, self._recipe.discriminator_steps):
                 other = self._batches.get(phase, step, draw)
@@ -102,9 +105,7 @@ class Objective:
                     fake = getattr(self._paint, "module", self._paint)(other, False)[0]
                 self._train_critic(other, fake, step)
             losses["discriminator"] = self._train_critic(batch, result.detach(), step)
-        terms = self._terms(phase, _dabbed(batch, under, phase.dabs), window(result), window)
-        if encoded:
-            terms["style_aware"] = asma_losses.content_loss(*encoded)
+        terms |= self._terms(phase, _dabbed(batch, under, phase.dabs), window(result), window)
         total = torch.stack([value * getattr(phase, name, 1.0) for name, value in terms.items()]).sum()
         total.backward()
         if self._frozen_rows and self._model.rows is not None and self._model.rows.grad is not None:
@@ -187,8 +188,8 @@ def _dabbed(batch: Batch, under: Underpainting | None, tone: float) -> Batch:
     """What the result should stay close to. Against the bare photo, the generator learns to erase its dabs."""
     if under is None or not tone:
         return batch
-    large = double(under.large.tone.expand(-1, 3, -1, -1) * tone)
-    marks = double(under.small.change * 0.8 + under.small.tone * tone + large).float()
+    coats = 2 * under.small.change + 0.6 * under.small.tone + 1.3 * double(under.large.tone.expand(-1, 3, -1, -1))
+    marks = double(coats).float() * (tone * float(batch.handling[0]))
     return replace(batch, photos=batch.photos + marks, canvases=batch.canvases + marks)
 
 

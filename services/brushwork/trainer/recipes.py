@@ -37,7 +37,7 @@ class Phase(Settings):
     nearest: Weight = 0
     gram: Weight = 0
     content: Weight = 0
-    dabs: Weight = 0  # how strongly dabs show in the photo that results are compared with
+    dabs: Weight = 0  # how strongly dabs show, for the roughest paintings, in the photo that results are compared with
     # Penalties on artefacts.
     grain: Weight = 0
     grid: Weight = 0
@@ -116,15 +116,15 @@ def _asma_gan(preset: str, *, rate: float, style_aware: float, transform: float)
     )
 
 
-_PENALTIES = {"grain": 1.5, "grid": 2, "washout": 0.6, "blotches": 16}
+_PENALTIES = {"grain": 1, "grid": 2, "washout": 1, "blotches": 16}
 # First bold strokes, whatever they cost the photo. Then each picture's own statistics, and the photo back.
-_STROKES = {"sliced": 2, "nearest": 1.5, "content": 0.45, "dabs": 0.45, "featured": 0.3}
-_FAITHFUL = {"sliced": 1.1, "nearest": 1, "gram": 3.5, "content": 1.8, "dabs": 0.22, "featured": 0.16}
+_STROKES = {"sliced": 2, "nearest": 1.5, "content": 0.45, "dabs": 0.55, "featured": 0.3}
+_FAITHFUL = {"sliced": 0.7, "nearest": 0.7, "gram": 5, "content": 3.3, "dabs": 0.3, "featured": 0.1}
 _ASMA_GAN = {"adversarial": 0.02, "style_aware": 0.2, "transform": 0.3}
 
 
 def _compact(steps: int, rate: tuple[float, float], losses: dict[str, Any]) -> Phase:
-    usual: dict[str, Any] = {"crop": 240, "batch": 2, "artists": 0.15, **_PENALTIES}
+    usual: dict[str, Any] = {"crop": 240, "batch": 2, "artists": 0.12, **_PENALTIES}
     return Phase(steps=steps, rate=rate, **usual | losses)
 
 
@@ -133,7 +133,8 @@ _COMPACT = Recipe(
     phases=(
         _compact(3600, (2.5e-3, 2.5e-3), _STROKES | {"content": 0.35, "dabs": 0}),
         _compact(4900, (2.3e-3, 0), _STROKES),
-        _compact(3900, (1.8e-3, 1.6e-3), _FAITHFUL | _ASMA_GAN),
+        _compact(17500, (1.8e-3, 1.8e-3), _FAITHFUL | _ASMA_GAN),
+        _compact(12000, (1.8e-3, 0), _FAITHFUL | _ASMA_GAN),
     ),
     optimiser="muon",
     warmup=100,
@@ -149,7 +150,7 @@ _COMPACT = Recipe(
 
 PRESETS = {
     "compact": _COMPACT,
-    "further": _COMPACT.model_copy(update={"phases": (_compact(5800, (1.6e-3, 0), _FAITHFUL | _ASMA_GAN),)}),
+    "further": _COMPACT.model_copy(update={"phases": _COMPACT.phases[-1:]}),
     "artist": Recipe(
         generator=generator.PRESETS["compact"],
         phases=(_compact(400, (0.03, 0), _FAITHFUL | {"artists": 1, "featured": 0}),),
