@@ -10,7 +10,7 @@ from brushwork.bench.device import compare
 from brushwork.models.export import config_text, export
 from brushwork.models.model import load_model
 from brushwork.models.packing import Packed, pack, unpack
-from brushwork.models.painter import Painter
+from brushwork.models.painter import Painter, recolour
 from brushwork.stylization.canvas import Canvas
 from google.protobuf import text_format
 from PIL import Image
@@ -115,3 +115,10 @@ def test_the_device_check_finds_parity():
 
 def test_the_checked_in_configuration_is_current(model):
     assert (Path(__file__).parents[2] / "model_repository/brushwork/config.pbtxt").read_text() == config_text(model)
+
+
+@pytest.mark.parametrize("width", [7, 8])
+def test_each_picture_of_a_batch_gets_its_own_colour_map(width):
+    images, maps = torch.randn(2, 3, 5, width), torch.randn(2, 3, 4)
+    expected = torch.einsum("noi,nihw->nohw", maps[:, :, :3], images) + maps[:, :, 3:, None]
+    torch.testing.assert_close(recolour(images, maps), expected)

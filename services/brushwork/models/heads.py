@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from brushwork.models.dabs import Underpainting
-from brushwork.models.resample import double, doubled_blocks, halve
+from brushwork.models.resample import double, doubled_blocks, halve, spread
 
 
 class PaperHead(nn.Module):
@@ -44,9 +44,15 @@ class CompactHead(nn.Module):
         paint = double(paint + gain * under.large.tone + cover * under.large.change)
         gain, cover = _loading(middle[:, 8:], 0.14, 0.5)
         gain, cover = F.interpolate(gain, scale_factor=2.0), F.interpolate(cover, scale_factor=2.0)
-        fine = _marks(decoded[2], torch.cat([self.fine, self.detail * 0.3]))
-        paint = paint + fine[:, :3] + gain * under.small.tone + cover * under.small.change
-        return F.pixel_shuffle(doubled_blocks(paint).add_(fine[:, 3:]), 2)
+        detail = self.detail.unflatten(0, (3, 4)).transpose(0, 1).flatten(0, 1)  # stored colour by colour
+        fine = _marks(decoded[2], torch.cat([self.fine, detail * 0.3]))
+        paint = paint + _dense(fine[:, :3]) + gain * under.small.tone + cover * under.small.change
+        return spread(doubled_blocks(paint).add_(_dense(fine[:, 3:])))
+
+
+def _dense(channels: Tensor) -> Tensor:
+    """On a CPU, a copy and then a sum take a fraction of the time of a sum with gaps."""
+    return channels.contiguous(memory_format=torch.channels_last)
 
 
 def _loading(outputs: Tensor, least_gain: float, least_cover: float) -> tuple[Tensor, Tensor]:

@@ -9,7 +9,10 @@ from brushwork.models.generator import Generator
 def recolour(images: Tensor, colour_maps: Tensor) -> Tensor:
     """Apply an N x 3 x 4 affine colour map to N x 3 x H x W images."""
     rows = images.permute(0, 2, 3, 1)
-    moved = torch.baddbmm(colour_maps[:, None, :, 3], rows.flatten(1, 2), colour_maps[:, :, :3].mT)
+    together = 4 if rows.shape[2] % 4 == 0 else 1  # pixels to a row: a product three wide is slow
+    matrices = torch.kron(torch.eye(together, device=images.device)[None], colour_maps[:, :, :3].mT.contiguous())
+    offsets = colour_maps[:, None, :, 3].repeat(1, 1, together)
+    moved = torch.baddbmm(offsets, rows.reshape(rows.shape[0], -1, 3 * together), matrices)
     return moved.view(rows.shape).permute(0, 3, 1, 2)
 
 

@@ -15,11 +15,18 @@ def halve(image: Tensor) -> Tensor:
 
 
 def doubled_blocks(image: Tensor) -> Tensor:
-    """Bilinear enlargement by two, as the 12 channels that `pixel_shuffle` spreads out."""
+    """Bilinear enlargement by two, as 12 channels for `spread`."""
     taps = torch.tensor([[0.25, 0.75, 0.0], [0.0, 0.75, 0.25]], dtype=image.dtype, device=image.device)
-    kernel = torch.einsum("oi,ay,bx->oabiyx", torch.eye(3, dtype=image.dtype, device=image.device), taps, taps)
+    kernel = torch.einsum("oi,ay,bx->aboiyx", torch.eye(3, dtype=image.dtype, device=image.device), taps, taps)
     return F.conv2d(F.pad(image, [1] * 4, "replicate"), kernel.reshape(12, 3, 3, 3))
 
 
+def spread(blocks: Tensor) -> Tensor:
+    """From 12 channels, which are the four pixels of a 2 x 2 block in turn, to a picture of twice the size."""
+    count, _, height, width = blocks.shape
+    pairs = blocks.permute(0, 2, 3, 1).reshape(count, height, width, 2, 6).transpose(2, 3)
+    return pairs.reshape(count, 2 * height, 2 * width, 3).permute(0, 3, 1, 2)
+
+
 def double(image: Tensor) -> Tensor:
-    return F.pixel_shuffle(doubled_blocks(image), 2)
+    return spread(doubled_blocks(image))
