@@ -103,3 +103,12 @@ def test_muon_takes_the_steps_of_torchs_own(shape):
         for each in optimisers:
             each.step()
     assert (ours.flatten(1) - theirs).norm() < 0.05 * (ours - start).norm()
+
+
+def test_weave_counts_a_fixed_hatching_and_spares_irregular_texture():
+    torch.manual_seed(0)
+    rough = sum(F.interpolate(torch.randn(1, 3, n, n), 224, mode="bicubic") for n in (14, 28, 56, 112)) / 12
+    down, across = torch.meshgrid(torch.arange(224), torch.arange(224), indexing="ij")
+    hatching = 0.05 * (2 * down + across / 2).sin()
+    assert artefacts.weave(rough + hatching) > artefacts.weave(rough) + 0.002
+    assert artefacts.weave(rough) < 0.002

@@ -12,7 +12,7 @@ from torch.nn import functional as F
 
 from brushwork import hardware
 from brushwork.imaging.palette import OPPONENTS
-from brushwork.models.texture import TAPS, TextureEncoder, gram
+from brushwork.models.texture import TAPS, TextureEncoder, pooled_gram
 from brushwork.signature import Signature
 
 _SCALES = 5
@@ -40,7 +40,7 @@ def describe(canvases: Tensor, painting: Signature, encoder: TextureEncoder) -> 
         4 * _gap(axes @ colours.cov() @ axes.T, axes @ torch.from_numpy(painting.covariance).to(device) @ axes.T),
     ]
     with hardware.autocast(device):
-        grams = [gram(maps).mean(0) for maps in encoder(shown)]
+        grams = [pooled_gram(maps) for maps in encoder(shown)]
     for level, own in enumerate(grams):
         wanted = torch.from_numpy(painting.grams[level]).to(device)
         parts.append(3 * _gap(*(each[:_COMPONENTS, :_COMPONENTS] for each in (encoder.tap_gram(own, level), wanted))))

@@ -42,6 +42,11 @@ def gram(features: Tensor) -> Tensor:
     return _SelfProduct.apply(rows).float() / rows.shape[1]
 
 
+def pooled_gram(features: Tensor) -> Tensor:
+    """C x C, with the N maps taken as one."""
+    return gram(features.permute(0, 2, 3, 1).flatten(0, 1)[None].permute(0, 3, 1, 2))[0]
+
+
 def levels(network: nn.Module, image: Tensor, count: int = 4) -> list[Tensor]:
     """The feature maps on which styles are compared, from this encoder or from VGG."""
     features = network(image)

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from brushwork.imaging.palette import OPPONENTS
+
 _PERIOD = 8  # the generator's coarsest cell
 
 
@@ -19,6 +21,21 @@ def grid(image: Tensor) -> Tensor:
     cell = cells.reshape(len(image), rows, _PERIOD, columns, _PERIOD, 3).mean((1, 3))
     # Differences, with their means removed, leave out the picture's own slope.
     return (sum(cell.diff(dim=axis).var((1, 2), correction=0).mean(1) for axis in (1, 2)) + torch.tensor(1e-6)).sqrt()
+
+
+def weave(image: Tensor) -> Tensor:
+    """Fine hatching of one pitch and angle, in a square picture: a peak in a spectrum that should fall outwards.
+
+    It gives a texture's energy where the content loss, which looks at half size, cannot see it.
+    """
+    hann = torch.hann_window(image.shape[2], device=image.device)
+    planes = torch.einsum("oc,nchw->nohw", torch.from_numpy(OPPONENTS).to(image.device), image)
+    spectrum = torch.fft.fft2((planes - planes.mean((2, 3), keepdim=True)) * hann * hann[:, None], norm="ortho")
+    power = torch.fft.fftshift(spectrum.real.square() + spectrum.imag.square(), (2, 3))
+    levels = (F.avg_pool2d(power, 8) + 3e-5).log()
+    inwards = image.new_tensor([[0.75, 0, 0], [0, 0.75, 0]]).expand(len(image), -1, -1)
+    nearer = F.grid_sample(levels, F.affine_grid(inwards, list(levels.shape), align_corners=False), align_corners=False)
+    return (levels - nearer.detach()).relu().mean((1, 2, 3))
 
 
 def washout(result: Tensor, canvas: Tensor) -> Tensor:

@@ -133,6 +133,8 @@ class Objective:
             terms["grain"] = artefacts.grain(result).mean()
         if phase.grid:
             terms["grid"] = artefacts.grid(result).mean()
+        if phase.weave:
+            terms["weave"] = artefacts.weave(result).mean()
         if phase.blotches:
             terms["blotches"] = artefacts.blotches(result, window(batch.canvases)).mean()
         if phase.washout:
@@ -162,7 +164,7 @@ class Objective:
         if phase.nearest:  # single pixels are left out: any colour of the palette is near some other
             by_level["nearest"] = [result.new_zeros(()), *(patch_losses.nearest_distance(*pair) for pair in pairs[1:])]
         if phase.gram:
-            grams = (encoder.tap_gram(texture.gram(maps).mean(0), level) for level, maps in enumerate(features))
+            grams = (encoder.tap_gram(texture.pooled_gram(maps), level) for level, maps in enumerate(features))
             wanted = (torch.from_numpy(gram).to(self._device) for gram in batch.signature.grams)
             by_level["gram"] = list(map(perceptual.gram_distance, grams, wanted))
         # The logarithm tames the rare huge distance, such as that to a nearly blank drawing.
