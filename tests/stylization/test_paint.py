@@ -130,6 +130,13 @@ def test_no_frame_and_no_checkerboard(paint):
     assert np.ptp([mirrored[y::2, x::2].mean() for y in (0, 1) for x in (0, 1)]) < 1
 
 
+@pytest.mark.parametrize("upright", [True, False])
+def test_no_line_is_drawn_along_an_edge(paint, upright):
+    ramp = np.tile(np.linspace(20, 235, 3000, dtype=np.uint8)[:, None], 128)
+    result = pixels(paint(Image.fromarray(ramp if upright else ramp.T)))
+    assert np.abs(np.diff(result.mean((0 if upright else 1, 2)))).max() < 5
+
+
 def test_tiles_agree_with_the_whole(paint, monkeypatch):
     photo = scene((700, 420))
     whole = paint(photo)

@@ -112,3 +112,11 @@ def test_weave_counts_a_fixed_hatching_and_spares_irregular_texture():
     hatching = 0.05 * (2 * down + across / 2).sin()
     assert artefacts.weave(rough + hatching) > artefacts.weave(rough) + 0.002
     assert artefacts.weave(rough) < 0.002
+
+
+def test_frame_counts_a_line_near_the_edge_unless_the_canvas_has_it_too():
+    plain = torch.zeros(2, 3, 128, 128)
+    near, middle = plain.clone(), plain.clone()
+    near[..., 10] = middle[..., 64] = 0.4
+    assert artefacts.frame(near, plain).item() == pytest.approx(2 * 0.4**2 / 128)
+    assert artefacts.frame(middle, plain) == artefacts.frame(near, near) == 0

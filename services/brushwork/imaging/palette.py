@@ -16,8 +16,10 @@ LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 OPPONENTS = np.array([[0.58, 0.58, 0.58], [0.71, 0, -0.71], [-0.41, 0.82, -0.41]], np.float32)  # light, warm, green
 IDENTITY = np.eye(3, 4, dtype=np.float32)
 _SAMPLES = 128 * 128
-_VARIANCE_FLOOR = 1e-3
-_MAX_GAIN = 3.0  # more would turn a clear sky's noise and banding into blotches
+_VARIANCE_FLOOR = 1e-4
+# A clear sky's noise and banding turn into blotches above the lower gain. A photo with a subject bears
+# the higher, which brings out a painting's palette where the photo has few colours.
+_MAX_GAINS, _AT_CONTRASTS = (3.0, 10.0), (0.08, 0.25)
 MIN_CONTRAST = 0.3  # deviation of luma that keeps a subject legible under a pale painting
 
 
@@ -60,7 +62,7 @@ def transfer(photo: Colours, painting: Colours) -> Floats:
     root = _power(photo.covariance + floor, 0.5)
     inverse = np.linalg.inv(root)
     gains, axes = np.linalg.eigh(inverse @ _power(root @ target @ root, 0.5) @ inverse)
-    matrix = axes * gains.clip(max=_MAX_GAIN) @ axes.T
+    matrix = axes * gains.clip(max=np.interp(photo.contrast, _AT_CONTRASTS, _MAX_GAINS)) @ axes.T
     return np.column_stack([matrix, painting.mean - matrix @ photo.mean]).astype(np.float32)
 
 

@@ -1,4 +1,4 @@
-"""Penalties on the faults that style losses do not mind and people do. One value per picture."""
+"""Penalties on the faults that style losses do not mind and people do."""
 
 import torch
 from torch import Tensor
@@ -6,6 +6,7 @@ from torch.nn import functional as F
 
 from brushwork.imaging.palette import OPPONENTS
 
+_EDGE = 32
 _PERIOD = 8  # the generator's coarsest cell
 
 
@@ -36,6 +37,12 @@ def weave(image: Tensor) -> Tensor:
     inwards = image.new_tensor([[0.75, 0, 0], [0, 0.75, 0]]).expand(len(image), -1, -1)
     nearer = F.grid_sample(levels, F.affine_grid(inwards, list(levels.shape), align_corners=False), align_corners=False)
     return (levels - nearer.detach()).relu().mean((1, 2, 3))
+
+
+def frame(result: Tensor, canvas: Tensor) -> Tensor:
+    """Lines along the edges that the canvases lack, and that the whole batch shares."""
+    profiles = [(result - canvas).mean((0, axis)).diff() for axis in (2, 3)]
+    return torch.cat([part for each in profiles for part in (each[:, :_EDGE], each[:, -_EDGE:])], 1).square().mean()
 
 
 def washout(result: Tensor, canvas: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ from brushwork.models import perceptual, texture
 from brushwork.models.dabs import Underpainting
 from brushwork.models.discriminator import Discriminator
 from brushwork.models.model import Model
-from brushwork.models.resample import double
+from brushwork.models.resample import double, halve
 from brushwork.trainer import artefacts, asma_losses, patch_losses
 from brushwork.trainer.batches import Batch, Batches
 from brushwork.trainer.optim import Optimiser
@@ -24,6 +24,8 @@ from brushwork.trainer.recipes import Phase, Recipe
 LEVEL_WEIGHTS = (0.13, 0.13, 0.3, 0.45, 0.35)
 _GRAM_WEIGHTS = (0.12, 0.23, 0.33, 0.33, 0.04)  # the glaze mends the first
 _PATCHES = 2560
+# The content loss barely sees a crop's rim. If the fine levels did, the generator would meet them with a frame.
+_RIM = 16
 
 
 class _Painting(nn.Module):
@@ -135,6 +137,8 @@ class Objective:
             terms["grid"] = artefacts.grid(result).mean()
         if phase.weave:
             terms["weave"] = artefacts.weave(result).mean()
+        if phase.frame:
+            terms["frame"] = artefacts.frame(result, window(batch.canvases))
         if phase.blotches:
             terms["blotches"] = artefacts.blotches(result, window(batch.canvases)).mean()
         if phase.washout:
@@ -153,7 +157,8 @@ class Objective:
         assert batch.signature is not None
         encoder = self._model.measurer.encoder
         with hardware.autocast(self._device):
-            features = texture.levels(encoder, result, len(LEVEL_WEIGHTS))
+            inner = result[:, :, _RIM:-_RIM, _RIM:-_RIM].contiguous(memory_format=torch.channels_last)
+            features = encoder(inner) + texture.levels(encoder, halve(result), 4)[2:]
             content = perceptual.content_similarity(
                 encoder.tap(features[texture.CONTENT_LEVEL], -1), encoder.content(photos)
             )
@@ -172,7 +177,8 @@ class Objective:
             name: torch.stack(values).log1p() @ result.new_tensor(_GRAM_WEIGHTS if name == "gram" else LEVEL_WEIGHTS)
             for name, values in by_level.items()
         }
-        return terms | {"content": 1 - content.mean()}
+        # A rough painting may take more liberties with the photo than a smooth one.
+        return terms | {"content": (1 - content.mean()) * (1.5 - float(batch.handling[0]))}
 
     def _train_critic(self, batch: Batch, result: Tensor, step: int) -> float:
         assert batch.paintings is not None and batch.labels is not None

@@ -42,6 +42,7 @@ class Phase(Settings):
     grain: Weight = 0
     grid: Weight = 0
     weave: Weight = 0
+    frame: Weight = 0
     washout: Weight = 0
     blotches: Weight = 0
     # The shares of steps that paint after an artist and after a featured painting.
@@ -117,7 +118,7 @@ def _asma_gan(preset: str, *, rate: float, style_aware: float, transform: float)
     )
 
 
-_PENALTIES = {"grain": 1, "grid": 2, "weave": 6, "washout": 1, "blotches": 16}
+_PENALTIES = {"grain": 0.6, "grid": 2, "weave": 6, "frame": 30, "washout": 1, "blotches": 16}
 # First bold strokes, whatever they cost the photo. Then each picture's own statistics, and the photo back.
 _STROKES = {"sliced": 2, "nearest": 1.5, "content": 0.45, "dabs": 0.55, "featured": 0.3}
 _FAITHFUL = {"sliced": 0.7, "nearest": 0.7, "gram": 5, "content": 3.3, "dabs": 0.3, "featured": 0.1}
