@@ -135,8 +135,8 @@ _COMPACT = Recipe(
     phases=(
         _compact(3600, (2.5e-3, 2.5e-3), _STROKES | {"content": 0.35, "dabs": 0}),
         _compact(4900, (2.3e-3, 0), _STROKES),
-        _compact(17500, (1.8e-3, 1.8e-3), _FAITHFUL | _ASMA_GAN),
-        _compact(12000, (1.8e-3, 0), _FAITHFUL | _ASMA_GAN),
+        _compact(20000, (1.8e-3, 1.8e-3), _FAITHFUL | _ASMA_GAN),
+        _compact(13500, (1.8e-3, 0), _FAITHFUL | _ASMA_GAN),
     ),
     optimiser="muon",
     warmup=100,
