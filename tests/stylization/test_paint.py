@@ -134,7 +134,8 @@ def test_no_frame_and_no_checkerboard(paint):
 def test_no_line_is_drawn_along_an_edge(paint, upright):
     ramp = np.tile(np.linspace(20, 235, 3000, dtype=np.uint8)[:, None], 128)
     result = pixels(paint(Image.fromarray(ramp if upright else ramp.T)))
-    assert np.abs(np.diff(result.mean((0 if upright else 1, 2)))).max() < 5
+    steps = np.abs(np.diff(result.mean((0 if upright else 1, 2))))
+    assert max(*steps[:16], *steps[-16:]) < 2 * steps[24:-24].max()
 
 
 def test_tiles_agree_with_the_whole(paint, monkeypatch):
