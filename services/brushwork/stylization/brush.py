@@ -10,7 +10,7 @@ from PIL import Image
 from brushwork.errors import Incompatible, InvalidInput
 from brushwork.imaging.decode import decode
 from brushwork.messages import StyleSource
-from brushwork.models.measure import SIDE, standard_size
+from brushwork.models.measure import SIDE
 from brushwork.models.model import Model
 from brushwork.names import Names, words
 from brushwork.signature import Floats, Signature, blend
@@ -58,7 +58,7 @@ def _brush(model: Model, source: StyleSource) -> Brush:
     else:
         assert picture is not None
         signature = model.measurer.signature(picture)
-    pictures = ((standard_size(picture.rgb), 1.0),) if picture else ()
+    pictures = ((picture.rgb, 1.0),) if picture else ()
     notes = picture.notes if picture else ()
     if model.coder is not None:
         return Brush(model.signature_code(signature).cpu().numpy(), signature, pictures, notes)
