@@ -42,7 +42,7 @@ def _race(photo: Image.Image, generated: Result, source: StyleSource) -> list[di
     ):
         start = time.perf_counter() - (generated.timings["total"] / 1000 if recipe.from_generator else 0)
         descent = Refiner(model.measurer, recipe=recipe).begin(
-            np.asarray(photo), np.asarray(generated.image), mix(model, [source])
+            np.asarray(photo), np.asarray(generated.image), mix(model, [source], with_pictures=True)
         )
         loss, steps = np.inf, 0
         while steps < descent.steps and loss > goal:

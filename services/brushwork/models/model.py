@@ -61,15 +61,16 @@ class Model(nn.Module):
             return palette.IDENTITY
         return palette.transfer(palette.Colours.of(samples), palette.Colours(signature.mean, signature.covariance))
 
-    def adapt(self, code: Tensor, signature: Signature | None, canvases: Tensor) -> Tensor:
+    def adapt(self, code: Tensor, signature: Signature, canvases: Tensor) -> Tensor:
         """The style code for N x 3 x H x W parts of one photo, in the painting's colours."""
-        if self.adapter is None or signature is None:
-            return code
+        assert self.adapter is not None
         return self.adapter(code, shortfall.describe(canvases, signature, self.measurer.encoder))
 
     @torch.no_grad()
     def suit(self, code: Floats, signature: Signature | None, pixels: NDArray[np.uint8], colour_map: Floats) -> Floats:
         """The style code for one photo, of H x W x 3 bytes."""
+        if self.adapter is None or signature is None:
+            return code
         device = next(self.parameters()).device
         windows = shortfall.windows(pixels)
         canvases = recolour(windows, torch.from_numpy(colour_map).expand(len(windows), -1, -1))

@@ -10,7 +10,7 @@ from PIL import Image
 from brushwork.errors import Incompatible, InvalidInput
 from brushwork.imaging.decode import decode
 from brushwork.messages import StyleSource
-from brushwork.models.measure import SIDE
+from brushwork.models.measure import SIDE, standard_size
 from brushwork.models.model import Model
 from brushwork.names import Names, words
 from brushwork.signature import Floats, Signature, blend
@@ -22,15 +22,15 @@ _NEAREST_ARTISTS = 2
 class Brush:
     code: Floats
     signature: Signature | None  # None when an artist of the blend has none
-    pictures: tuple[tuple[Image.Image, float], ...]  # with their shares; empty unless every source has one
+    pictures: tuple[tuple[Image.Image, float], ...]  # with their shares, if asked for and every source has one
     notes: tuple[str, ...]
 
 
 @torch.inference_mode()
-def mix(model: Model, sources: Sequence[StyleSource]) -> Brush:
+def mix(model: Model, sources: Sequence[StyleSource], with_pictures: bool) -> Brush:
     total = sum(source.weight for source in sources)
     shares = [source.weight / total for source in sources]
-    parts = [_brush(model, source) for source in sources]
+    parts = [_brush(model, source, with_pictures) for source in sources]
     signatures = [part.signature for part in parts if part.signature]
     pictures = tuple((image, share) for part, share in zip(parts, shares, strict=True) for image, _ in part.pictures)
     return Brush(
@@ -41,7 +41,7 @@ def mix(model: Model, sources: Sequence[StyleSource]) -> Brush:
     )
 
 
-def _brush(model: Model, source: StyleSource) -> Brush:
+def _brush(model: Model, source: StyleSource, with_picture: bool) -> Brush:
     if source.artist:
         index = model.names.index(Names(model.names, what="artist").find(source.artist))
         return Brush(model.artist_code(index).cpu().numpy(), model.artists[index].signature, (), ())
@@ -58,7 +58,7 @@ def _brush(model: Model, source: StyleSource) -> Brush:
     else:
         assert picture is not None
         signature = model.measurer.signature(picture)
-    pictures = ((picture.rgb, 1.0),) if picture else ()
+    pictures = ((standard_size(picture.rgb), 1.0),) if picture and with_picture else ()
     notes = picture.notes if picture else ()
     if model.coder is not None:
         return Brush(model.signature_code(signature).cpu().numpy(), signature, pictures, notes)

@@ -88,7 +88,8 @@ class Stylizer:
             with watch.stage("decode"):
                 job = await workers.run(self._prepare, request)
             with watch.stage("style"):
-                brush = await torch_thread.run(mix, self._model, request.sources)
+                with_pictures = request.options.refine and self._refiner.needs_picture
+                brush = await torch_thread.run(mix, self._model, request.sources, with_pictures)
                 colour_map = self._model.colour_map(job.samples, brush.signature)
                 code = await torch_thread.run(
                     self._model.suit, brush.code, brush.signature, job.canvas.padded, colour_map

@@ -15,7 +15,7 @@ from torch.nn import functional as F
 
 from brushwork.errors import Incompatible, InvalidInput, Unavailable
 from brushwork.models import texture
-from brushwork.models.measure import standard_size, to_tensor
+from brushwork.models.measure import to_tensor
 from brushwork.models.vgg import imagenet
 from brushwork.stylization.brush import Brush
 
@@ -102,6 +102,6 @@ class TorchvisionFeatures:
             )
         shares = []
         for picture, share in brush.pictures:
-            image = to_tensor(standard_size(picture)).to(self._device)
+            image = to_tensor(picture).to(self._device)
             shares.append([share * gram for gram in self.see(F.avg_pool2d(image, 1 + coarse), coarse=coarse).grams])
         return [torch.stack(layer).sum(0) for layer in zip(*shares, strict=True)]
