@@ -7,6 +7,7 @@ import json
 import queue
 import subprocess
 import sys
+from collections import Counter
 from types import SimpleNamespace
 
 import brushwork
@@ -100,7 +101,13 @@ def test_twenty_megabytes_pass_both_ways(stack):
 
 
 async def test_overload_is_refused_and_triton_batches_the_rest_though_their_sizes_differ(stack, studio):
-    photos = [saved(scene((400 - 8 * i, 300 + 8 * i), seed=100 + i)) for i in range(24)]
+    def batches():
+        with InferenceServerClient(stack.triton) as triton:
+            seen = triton.get_inference_statistics("brushwork").model_stats[0].batch_stats
+        return Counter({each.batch_size: each.compute_infer.count for each in seen})
+
+    before = batches()
+    photos = [saved(scene((520 - 8 * i, 380 + 8 * i), seed=100 + i)) for i in range(24)]
     async with brushwork.AsyncClient(stack.front.address) as client:
         results = await asyncio.gather(
             *(client.paint(p, painting=STARRY, format="png") for p in photos), return_exceptions=True
@@ -109,9 +116,8 @@ async def test_overload_is_refused_and_triton_batches_the_rest_though_their_size
     for photo, result in zip(photos, results, strict=True):
         if isinstance(result, brushwork.Result):
             assert psnr(result.image, studio.paint(photo, painting=STARRY, format="png").image) >= 40
-    with InferenceServerClient(stack.triton) as triton:
-        seen = triton.get_inference_statistics("brushwork").model_stats[0]
-    assert seen.inference_stats.success.count > seen.execution_count
+    # Each of these photos takes four rows and its study three, so such a batch held a photo and something else.
+    assert any(rows > 4 and rows % 3 for rows in batches() - before)
 
 
 async def test_progress_streams_and_cancelling_reaches_stylization(stack):

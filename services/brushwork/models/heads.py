@@ -44,8 +44,7 @@ class CompactHead(nn.Module):
         paint = double(paint + gain * under.large.tone + cover * under.large.change)
         gain, cover = _loading(middle[:, 8:], 0.14, 0.5)
         gain, cover = F.interpolate(gain, scale_factor=2.0), F.interpolate(cover, scale_factor=2.0)
-        detail = self.detail.unflatten(0, (3, 4)).transpose(0, 1).flatten(0, 1)  # stored colour by colour
-        fine = _marks(decoded[2], torch.cat([self.fine, detail * 0.3]))
+        fine = _marks(decoded[2], torch.cat([self.fine, self.detail * 0.3]))
         paint = paint + _dense(fine[:, :3]) + gain * under.small.tone + cover * under.small.change
         return spread(doubled_blocks(paint).add_(_dense(fine[:, 3:])))
 

@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
+from brushwork import hardware
 from brushwork.errors import Internal
 from brushwork.imaging import palette
-from brushwork.models import shortfall
+from brushwork.models import study
 from brushwork.models.generator import Generator, GeneratorConfig
 from brushwork.models.measure import Measurer
-from brushwork.models.painter import recolour
-from brushwork.models.styles import Adapter, StyleCoder
+from brushwork.models.styles import Adapter, Corrector, StyleCoder
 from brushwork.signature import Floats, Signature
 from brushwork.store import SHIPPED_MODEL, FolderFormat
 
@@ -32,6 +32,12 @@ class LearnedArtist:
     signature: Signature | None  # of their typical paintings; None when none were at hand
 
 
+class Rehearsal(NamedTuple):
+    first: Tensor  # the study's code
+    final: Tensor
+    surprise: Tensor
+
+
 class Model(nn.Module):
     """With a `coder` it paints after any painting. Without one it knows only its artists' labels."""
 
@@ -44,6 +50,7 @@ class Model(nn.Module):
         self.generator = Generator(config)
         self.coder = StyleCoder(config.code_size) if config.local else None
         self.adapter = Adapter(config.code_size) if config.local else None
+        self.corrector = Corrector(config.code_size) if config.local else None
         # An artist's code is that of their signature plus this row.
         self.rows = nn.Parameter(torch.zeros(len(artists), config.code_size)) if config.local else None
 
@@ -61,20 +68,25 @@ class Model(nn.Module):
             return palette.IDENTITY
         return palette.transfer(palette.Colours.of(samples), palette.Colours(signature.mean, signature.covariance))
 
-    def adapt(self, code: Tensor, signature: Signature, canvases: Tensor) -> Tensor:
-        """The style code for N x 3 x H x W parts of one photo, in the painting's colours."""
+    def suit(self, code: Tensor, signature: Signature, mosaic: Tensor) -> Tensor:
+        """The code to paint a study with. `mosaic` is 1 x 3 x H x W, in the painting's colours."""
         assert self.adapter is not None
-        return self.adapter(code, shortfall.describe(canvases, signature, self.measurer.encoder))
+        return self.adapter(code, study.describe(mosaic, signature))
 
-    @torch.no_grad()
-    def suit(self, code: Floats, signature: Signature | None, pixels: NDArray[np.uint8], colour_map: Floats) -> Floats:
-        """The style code for one photo, of H x W x 3 bytes."""
-        if self.adapter is None or signature is None:
-            return code
-        device = next(self.parameters()).device
-        windows = shortfall.windows(pixels)
-        canvases = recolour(windows, torch.from_numpy(colour_map).expand(len(windows), -1, -1))
-        return self.adapt(torch.from_numpy(code).to(device), signature, canvases.to(device)).cpu().numpy()
+    def correct(self, code: Tensor, signature: Signature, painted: Tensor) -> Tensor:
+        """The code to paint the photo with, from the study's code and its result."""
+        assert self.corrector is not None
+        return self.corrector(code, study.shortfall(painted, signature, self.measurer.encoder))
+
+    def rehearse(self, code: Tensor, signature: Signature, canvases: Tensor, count: int = 4) -> Rehearsal:
+        """Both of those steps, in training, for N x 3 x H x W parts of one photo."""
+        assert self.corrector is not None
+        mosaic = study.cut(canvases.permute(0, 2, 3, 1), count)[None].permute(0, 3, 1, 2)
+        first = self.suit(code, signature, mosaic)
+        with torch.no_grad(), hardware.autocast(code.device):
+            painted = self.generator(mosaic, first[None], code.new_zeros(1, 2, dtype=torch.long)).float()
+        shortfall = study.shortfall(painted, signature, self.measurer.encoder)
+        return Rehearsal(first, self.corrector(first, shortfall), self.corrector.surprise(first, shortfall))
 
     def artist_code(self, index: int) -> Tensor:
         if self.rows is None:

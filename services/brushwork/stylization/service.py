@@ -24,6 +24,7 @@ from brushwork.stylization.brush import Brush, mix
 from brushwork.stylization.canvas import Canvas, canvas_size, max_pixels
 from brushwork.stylization.engine import Engine, LocalEngine, Pixels, Tile
 from brushwork.stylization.refine.refiner import Refiner
+from brushwork.stylization.rehearsal import suited_code
 from brushwork.tls import PLAIN, Tls
 
 _PIXELS_AT_ONCE = 100_000_000  # of photos and masks; one that is larger is painted alone
@@ -91,10 +92,8 @@ class Stylizer:
                 with_pictures = request.options.refine and self._refiner.needs_picture
                 brush = await torch_thread.run(mix, self._model, request.sources, with_pictures)
                 colour_map = self._model.colour_map(job.samples, brush.signature)
-                code = await torch_thread.run(
-                    self._model.suit, brush.code, brush.signature, job.canvas.padded, colour_map
-                )
             with watch.stage("generate"):
+                code = await suited_code(self._model, self._engine, brush, job.canvas, colour_map)
                 painted = await self._generate(job, code, colour_map)
                 tint = await self._glaze(job, brush, painted)
             if request.options.refine:

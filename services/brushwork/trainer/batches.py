@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from PIL import Image
+from PIL import Image, ImageEnhance
 from torch import Tensor
 
 from brushwork.imaging import palette
@@ -34,9 +34,15 @@ class Batch:
     signature: Signature | None = None  # one style for the whole batch, so that its statistics can be pooled
     patches: Sequence[Tensor] = ()  # of that style, for each level
     handling: Tensor = field(default_factory=lambda: torch.zeros(3))
+    featured: bool = False
     row: int | None = None  # the artist whose learned row joins the signature's code
     labels: Tensor | None = None  # artists, for the discriminator and for a label-only generator
     paintings: Tensor | None = None  # real crops by those artists
+
+    @property
+    def liberty(self) -> float:
+        """How freely to treat the photo. Whoever names an artist or a famous painting expects to see the hand."""
+        return 1.8 if self.featured or self.row is not None else 1
 
 
 def crop(image: Image.Image, side: int, zoom: float, random: Random) -> Image.Image:
@@ -89,6 +95,8 @@ class Batches:
         if self._model.config.local and random.random() < 0.5:
             paths = paths[:1] * phase.batch
         crops = [crop(load(path), phase.crop, 2 ** random.uniform(-0.7, 0.7), random) for path in paths]
+        if self._model.config.local and random.random() < 0.25:
+            crops = _relit(crops, random)
         photos = stack(crops).to(self._device)
         origins = torch.from_numpy(random.integers(ORIGINS, size=(phase.batch, 2))).to(self._device)
         batch = Batch(photos, photos, origins, (int(random.integers(256)), int(random.integers(256))), random)
@@ -108,7 +116,9 @@ class Batches:
         levels = zip(*(self._patches(work) for work in works), strict=True)
         patches = [torch.cat(level)[:: len(works)].to(self._device, torch.float32) for level in levels]
         handled = torch.stack([handling(work.path) for work in works]).mean(0)
-        return replace(batch, signature=works[0].signature, patches=patches, handling=handled)
+        return replace(
+            batch, signature=works[0].signature, patches=patches, handling=handled, featured=works[0].featured
+        )
 
     def _after_artists(self, batch: Batch, phase: Phase, random: Random) -> Batch:
         local = self._model.config.local
@@ -133,6 +143,13 @@ class Batches:
         if batch.row is not None and batch.signature is not None:
             real = _move(real, [_colours(work.path) for work in works], batch.signature).clamp(-1, 1)
         return replace(batch, paintings=real)
+
+
+def _relit(crops: Sequence[Image.Image], random: Random) -> list[Image.Image]:
+    """Darker or paler, and greyer: photo collections hold few night scenes, white grounds and monochromes."""
+    curve = (255 * np.linspace(0, 1, 256) ** 2 ** random.uniform(-1, 1.3)).round().astype(int).tolist()
+    saturation = random.random()
+    return [ImageEnhance.Color(image.point(curve * 3)).enhance(saturation) for image in crops]
 
 
 def _nearest(works: Sequence[Painting], signature: Signature | None) -> list[Painting]:

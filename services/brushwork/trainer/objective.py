@@ -37,7 +37,7 @@ class _Painting(nn.Module):
 
     def forward(self, batch: Batch, style_aware: bool) -> tuple[Tensor, Underpainting | None, dict[str, Tensor]]:
         """The result, its dabs, and the losses that look inside the generator."""
-        model, device = self.model, batch.photos.device
+        model, device, terms = self.model, batch.photos.device, {}
         if model.rows is None:
             assert batch.labels is not None
             code = torch.eye(model.config.code_size, device=device)[batch.labels]
@@ -45,8 +45,9 @@ class _Painting(nn.Module):
             assert batch.signature is not None
             chosen = torch.tensor([float(i == batch.row) for i in range(len(model.rows))], device=device)
             code = model.signature_code(batch.signature) + chosen @ model.rows
-            code = model.adapt(code, batch.signature, batch.canvases)[None]
-        generator, terms = model.generator, {}
+            _, code, terms["surprise"] = model.rehearse(code, batch.signature, batch.canvases, count=2)
+            code = code[None]
+        generator = model.generator
         if generator.dabs is not None:
             terms["lean"] = (generator.dabs.lean(code)[0] - batch.handling[1:].to(device)).square().sum()
         with hardware.autocast(device):
@@ -177,8 +178,7 @@ class Objective:
             name: torch.stack(values).log1p() @ result.new_tensor(_GRAM_WEIGHTS if name == "gram" else LEVEL_WEIGHTS)
             for name, values in by_level.items()
         }
-        # A rough painting may take more liberties with the photo than a smooth one.
-        return terms | {"content": (1 - content.mean()) * (1.5 - float(batch.handling[0]))}
+        return terms | {"content": (1 - content.mean()) / batch.liberty}
 
     def _train_critic(self, batch: Batch, result: Tensor, step: int) -> float:
         assert batch.paintings is not None and batch.labels is not None
@@ -197,7 +197,7 @@ def _dabbed(batch: Batch, under: Underpainting | None, tone: float) -> Batch:
     if under is None or not tone:
         return batch
     coats = 2 * under.small.change + 0.6 * under.small.tone + 1.3 * double(under.large.tone.expand(-1, 3, -1, -1))
-    marks = double(coats).float() * (tone * float(batch.handling[0]))
+    marks = double(coats).float() * (tone * batch.liberty * float(batch.handling[0]))
     return replace(batch, photos=batch.photos + marks, canvases=batch.canvases + marks)
 
 

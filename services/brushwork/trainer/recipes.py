@@ -121,7 +121,7 @@ def _asma_gan(preset: str, *, rate: float, style_aware: float, transform: float)
 _PENALTIES = {"grain": 0.6, "grid": 2, "weave": 6, "frame": 30, "washout": 1, "blotches": 16}
 # First bold strokes, whatever they cost the photo. Then each picture's own statistics, and the photo back.
 _STROKES = {"sliced": 2, "nearest": 1.5, "content": 0.45, "dabs": 0.55, "featured": 0.3}
-_FAITHFUL = {"sliced": 0.7, "nearest": 0.7, "gram": 5, "content": 3.3, "dabs": 0.3, "featured": 0.1}
+_FAITHFUL = {"sliced": 0.7, "nearest": 0.7, "gram": 5, "content": 3.5, "dabs": 0.16, "featured": 0.1}
 _ASMA_GAN = {"adversarial": 0.02, "style_aware": 0.2, "transform": 0.3}
 
 
@@ -135,8 +135,8 @@ _COMPACT = Recipe(
     phases=(
         _compact(3600, (2.5e-3, 2.5e-3), _STROKES | {"content": 0.35, "dabs": 0}),
         _compact(4900, (2.3e-3, 0), _STROKES),
-        _compact(20000, (1.8e-3, 1.8e-3), _FAITHFUL | _ASMA_GAN),
-        _compact(13500, (1.8e-3, 0), _FAITHFUL | _ASMA_GAN),
+        _compact(33000, (1.8e-3, 0.8e-3), _FAITHFUL | _ASMA_GAN),
+        _compact(11500, (0.8e-3, 0), _FAITHFUL | _ASMA_GAN),
     ),
     optimiser="muon",
     warmup=100,

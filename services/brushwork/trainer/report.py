@@ -54,7 +54,8 @@ class Report:
                 canvas = recolour(
                     to_tensor(photo), torch.from_numpy(model.colour_map(palette.sample(photo), signature))[None]
                 ).to(device)
-                code = model.adapt(code, signature, canvas)
+                if model.coder is not None and signature is not None:
+                    code = model.rehearse(code, signature, canvas).final
                 origin = torch.zeros(1, 2, dtype=torch.long, device=device)
                 rows[-1].append(to_image(model.generator(canvas, code[None], origin)))
         picture = sheet(rows)
