@@ -9,6 +9,7 @@ import numpy as np
 from brushwork.imaging.palette import LUMA, Pixels
 from brushwork.imaging.signature import TONES, Floats, Signature
 from brushwork.painting.marks.fields import Array, blur, luma, resize, spread
+from brushwork.painting.shot import Shot
 
 _AXES = np.array([LUMA, [0.71, 0, -0.71], [-0.41, 0.82, -0.41]], np.float32)
 _FROM_BYTES = np.column_stack([_AXES / 127.5, -_AXES.sum(1)])
@@ -21,10 +22,10 @@ _MAX_CHROMA_GAIN = 2.0
 _BROAD = 6  # pixels: the deviation of the blur that tells broad changes from fine ones
 
 
-def to_palette(photo: Pixels, painting: Signature) -> Pixels:
+def to_palette(photo: Pixels, painting: Signature, shot: Shot | None = None) -> Pixels:
     """Each lightness takes the hue that the painting has there, and the other hues take the painting's spread."""
     colours = _opponents(photo)
-    samples = colours[::4, ::4].reshape(-1, 3)
+    samples = (shot or Shot()).hold("colours", lambda: colours[::4, ::4].reshape(-1, 3))
     tones = painting.tones @ _AXES.T
     curve = _tone_curve(samples[:, 0], tones[:, 0])
     # The painting's tones are laid over the range that the photo will have, and a dark one's lights are still reached.

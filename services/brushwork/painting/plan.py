@@ -26,6 +26,7 @@ from brushwork.painting.marks.fields import Array, blur, spread
 from brushwork.painting.marks.plan import Marks, place
 from brushwork.painting.motifs import one_pass
 from brushwork.painting.networks import Networks
+from brushwork.painting.shot import Shot
 from brushwork.painting.style import ResolvedStyle, Source
 from brushwork.runtime.metrics import Stopwatch
 
@@ -56,9 +57,10 @@ async def analyse(
     networks: Networks,
     mask: Image.Image | None = None,
     watch: Stopwatch | None = None,
+    shot: Shot | None = None,
 ) -> Plan:
-    """Cancelling stops the work between stages."""
-    watch, source, handling = watch or Stopwatch(), style.source, style.handling
+    """Frames of a video that share a `shot` share their palette. Cancelling stops the work between stages."""
+    watch, shot, source, handling = watch or Stopwatch(), shot or Shot(), style.source, style.handling
     visible, box = photo.trimmed()
     with watch.stage("subject"):
         small = await asyncio.to_thread(resized, visible.rgb, working_shape(*visible.rgb.size[::-1])[::-1])
@@ -72,14 +74,14 @@ async def analyse(
         handling = handling.recolouring(amount)
     guide, texture = small, None
     if source:
-        guide = await _underpaint(small, focused, source, handling, options, networks, watch)
+        guide = await _underpaint(small, focused, source, handling, options, networks, watch, shot)
     guide = await asyncio.to_thread(_by_hand, guide, focused, handling, options)
     if source:
         texture = await asyncio.to_thread(_texture, guide, focused, handling)
     with watch.stage("marks"):
         scale = (options.stroke or 1) * (_REFINED_MARKS if options.refine and source and not options.medium else 1)
         marks = await asyncio.to_thread(
-            place, guide, handling.medium, seed=options.seed, scale=scale, attention=focused.attention
+            place, guide, handling.medium, seed=options.seed, scale=scale, attention=focused.attention, shot=shot
         )
     return replace(plan, painted=marks, texture=texture)
 
@@ -92,12 +94,13 @@ async def _underpaint(
     options: Options,
     networks: Networks,
     watch: Stopwatch,
+    shot: Shot,
 ) -> Pixels:
     """What the marks are made from: the photo in the painting's palette, then its motifs, then its texture."""
     model, target, amount = networks.model, networks.model.target(source.signature), _colour_amount(options)
     by_motifs = options.refine and networks.refiner.takes_motifs(source)
     with watch.stage("motifs"):
-        picture = toned = await asyncio.to_thread(_toned, photo, focused, target, amount) if target else photo
+        picture = toned = await asyncio.to_thread(_toned, photo, focused, target, amount, shot) if target else photo
         if source.codebook and not options.refine:
             arguments = focused.hold, source.codebook, model.measurer.encoder, networks.decoder
             picture = await torch_thread.run(one_pass.apply, toned, *arguments)
@@ -125,14 +128,14 @@ def _by_hand(guide: Pixels, focused: Focus, handling: Handling, options: Options
     return freehand.stray(adjust(guide, focused, options), focused, handling.stray, rng)
 
 
-def _toned(photo: Pixels, focused: Focus, painting: Signature, amount: float | None) -> Array:
+def _toned(photo: Pixels, focused: Focus, painting: Signature, amount: float | None, shot: Shot) -> Array:
     """The photo in the painting's palette. Skin keeps most of its own colour, and by default the subject some."""
     if amount == 0:
         return photo
     usual = (1 - _OWN_COLOUR_OF_SUBJECT * focused.subject) * (0.5 + 0.5 * focused.liveliness)
     taken = usual if amount is None else amount
     taken = taken * (1 - _OWN_COLOUR_OF_SKIN * focused.skin)
-    return cv2.blendLinear(colour.to_palette(photo, painting), photo, taken, 1 - taken)
+    return cv2.blendLinear(colour.to_palette(photo, painting, shot), photo, taken, 1 - taken)
 
 
 async def _without_marks(

@@ -10,6 +10,7 @@ from brushwork.painting.marks.attention import Attention, attend
 from brushwork.painting.marks.fields import Array, F, blur, clouds, gradient, luma, magnitude, ramp, resize, shrink
 from brushwork.painting.marks.grading import graded
 from brushwork.painting.marks.kinds import Medium, Surface
+from brushwork.painting.shot import Shot
 
 _AREA = 512 * 384
 _SIDES = 8, 4096
@@ -23,10 +24,16 @@ def working_shape(height: int, width: int) -> tuple[int, int]:
 
 class Analysis:
     def __init__(
-        self, picture: Array, medium: Medium, scale: float, rng: np.random.Generator, attention: Attention | None
+        self,
+        picture: Array,
+        medium: Medium,
+        scale: float,
+        rng: np.random.Generator,
+        attention: Attention | None,
+        shot: Shot,
     ) -> None:
         self.shape = attention[0].shape if attention else working_shape(*picture.shape[:2])
-        self.scale = scale
+        self.scale, self.shot = scale, shot
         if picture.shape[:2] != self.shape:
             # By way of twice the size, so that a photo and a small copy of it give nearly the same samples.
             twice = 2 * self.shape[0], 2 * self.shape[1]
@@ -35,12 +42,12 @@ class Analysis:
         colour: Array = picture * F(1 / 255)
         self.detail, self.skin = attention or attend(colour)
         if medium.grade.fracture:
-            source = _fracture(self.detail, medium.grade.fracture * scale**0.5, rng)
+            source = _fracture(self.detail, medium.grade.fracture * scale**0.5, rng, shot)
             colour, self.detail, self.skin = (
                 cv2.remap(field, *source, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REFLECT)
                 for field in (colour, self.detail, self.skin)
             )
-        self.colour = graded(colour, self.detail, self.skin, medium.grade)
+        self.colour = graded(colour, self.detail, self.skin, medium.grade, shot)
         self.margin = medium.surface.margin
         self.inside = self._inside(medium.surface, rng)
 
@@ -86,10 +93,10 @@ class Analysis:
     def darkness(self) -> Array:
         """How much pigment a drawing needs."""
         light = 0.5 * (luma(self.simple) + blur(self.light, 0.7))
-        white = max(float(np.quantile(light[::4, ::4], 0.97)), 0.7)
+        white = self.shot.hold("white", lambda: max(float(np.quantile(light[::4, ::4], 0.97)), 0.7))
         dark = np.clip(1 - light / white, 0, 1)
         # A drawing is mostly paper, however dark the scene. Skin keeps more of its tone.
-        middle = min(max(float(dark[::4, ::4].mean()), 0.33), 0.7)
+        middle = self.shot.hold("darkness", lambda: min(max(float(dark[::4, ::4].mean()), 0.33), 0.7))
         dark **= 1 + (math.log(0.33) / math.log(middle) - 1) * (0.75 - 0.35 * self.skin)
         return np.clip(dark * ramp(self.inside, -6, 18), 0, 1)
 
@@ -132,11 +139,11 @@ class Analysis:
         return halve_angle(cv2.addWeighted(near, follow, far, 0.4 * follow, 0) + habit)
 
 
-def _fracture(detail: Array, slip: float, rng: np.random.Generator) -> tuple[Array, Array]:
+def _fracture(detail: Array, slip: float, rng: np.random.Generator, shot: Shot) -> tuple[Array, Array]:
     """Where each sample comes from, once the picture has slid along straight cuts that miss the eyes and mouth."""
     y, x = np.indices(detail.shape, F)
     to_x, to_y = np.array(x), np.array(y)
-    precious = detail[::4, ::4].ravel() ** 6
+    precious = shot.hold("precious", lambda: detail[::4, ::4].ravel() ** 6)
     for angle in np.radians([88, 52, 140] + 6 * rng.standard_normal(3)):
         cos, sin = math.cos(angle), math.sin(angle)
         across = y * cos - x * sin

@@ -7,13 +7,14 @@ import numpy as np
 from brushwork.painting.marks.compiled import compiled, unit
 from brushwork.painting.marks.fields import Array, F, blur, luma, ramp, spread
 from brushwork.painting.marks.kinds import Grade
+from brushwork.painting.shot import Shot
 
 _UMBER = np.array([0.1, 0.06, 0.025], F)
 
 
-def graded(colour: Array, detail: Array, skin: Array, grade: Grade) -> Array:
+def graded(colour: Array, detail: Array, skin: Array, grade: Grade, shot: Shot) -> Array:
     light, near_skin = luma(colour), blur(skin, 5)
-    tone = _exposed(light, detail, skin, grade.lift)
+    tone = _exposed(light, detail, skin, grade.lift, shot)
     tone -= near_skin * np.maximum(tone - light - 0.06, 0)  # dark skin stays dark
     fields = (np.ascontiguousarray(field, F).ravel() for field in (light, tone, blur(tone, 12), detail, skin))
     amounts = np.array([grade.clarity, grade.black, grade.white, grade.saturation, grade.warmth], F)
@@ -22,7 +23,7 @@ def graded(colour: Array, detail: Array, skin: Array, grade: Grade) -> Array:
     colour = out
     if grade.vignette:
         wanted = blur(detail, 45)
-        away = ramp(wanted / (wanted.max() + 1e-3), 0.75, 0.15) * (1 - 0.7 * near_skin)
+        away = ramp(wanted / (shot.hold("most detail", wanted.max) + 1e-3), 0.75, 0.15) * (1 - 0.7 * near_skin)
         if grade.vignette < 0:  # a night scene is dark enough
             away *= ramp(blur(light, 20), 0.08, 0.4)
         colour += ((1 if grade.vignette > 0 else _UMBER) - colour) * spread(abs(grade.vignette) * away)
@@ -55,14 +56,14 @@ def _coloured(
         out[3 * i + 2] = unit(blue * gain + tone - F(1.2) * warm)
 
 
-def _exposed(light: Array, detail: Array, skin: Array, lift: float) -> Array:
+def _exposed(light: Array, detail: Array, skin: Array, lift: float, shot: Shot) -> Array:
     """Brightened for the subject's sake, and stretched over the range of tones. A portrait moves least."""
     weights = detail[::4, ::4] ** 2 + 1e-3
-    key, share = (float(np.average(field[::4, ::4], weights=weights)) for field in (light, skin))
+    key, share = shot.hold("key", lambda: [float(np.average(f[::4, ::4], weights=weights)) for f in (light, skin)])
     key, portrait = min(max(key, 0.05), 0.6), min(1.6 * share, 1)
     gamma = math.log(key + lift * min(0.6 - key, 0.24 - 0.16 * portrait)) / math.log(key)
     tone = ((light + 0.04) ** gamma - 0.04**gamma) / (1.04**gamma - 0.04**gamma)  # with a toe, so blacks stay
-    low, high = np.quantile(tone[::4, ::4], [0.01, 0.995]).tolist()
+    low, high = shot.hold("range", lambda: np.quantile(tone[::4, ::4], [0.01, 0.995]).tolist())
     stretch = min(max(high - low - 0.15, 0) * 3, 1) * (1 - 0.7 * portrait)  # 0 for a blank wall or a fog
     low, high = min(low, 0.2) * 0.75 * stretch, 1 - min(1 - high, 0.25) * 0.8 * stretch
     return (tone - low) / (high - low)

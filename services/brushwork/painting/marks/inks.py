@@ -15,8 +15,10 @@ def inks(analysis: Analysis, kind: Flats, colours: Array, labels: Array) -> tupl
     simple, labels = analysis.simple[1::STEP, 1::STEP], labels[1::STEP, 1::STEP]
     detail, skin = shrink(analysis.detail, STEP), shrink(analysis.skin, STEP)
     areas = [(labels == index).astype(F) for index in range(len(colours))]
-    chosen = _chosen(colours, [float((area * (1 - skin)).mean()) for area in areas], kind)
+    sizes = [float((area * (1 - skin)).mean()) for area in areas]
+    chosen = analysis.shot.hold(("inks", kind), lambda: _chosen(colours, sizes, kind))
     complexion = blur_within(simple, skin * luma(simple) ** 2, 8)
+    plains = analysis.shot.hold(("plain", kind), lambda: [(each * detail).sum() < 0.3 * each.sum() for each in areas])
     fields, screens = [], []
     for index, (colour, ink, area) in enumerate(zip(colours, chosen, areas, strict=True)):
         flesh = _flesh(area, skin)
@@ -26,13 +28,13 @@ def inks(analysis: Analysis, kind: Flats, colours: Array, labels: Array) -> tupl
             own = mix(complexion, own, np.clip(kind.modelling - 0.5 + 4 * np.abs(luma(own - complexion)), 0, 1))
         field = _wiped(ink + kind.gradation * blur_within(simple - colour, area, 5), area, kind.wipe)
         fields.append(np.clip(mix(field, own, flesh), 0, 1))
-        plain = (area * detail).sum() < 0.3 * area.sum()
-        screens.append(F(0.3 < ink @ LUMA < 0.97 and (plain or index % 2)) * (1 - 0.65 * flesh))
+        screens.append(F(0.3 < ink @ LUMA < 0.97 and (plains[index] or index % 2)) * (1 - 0.65 * flesh))
     if kind.wipe:  # where the picture has no edge, one ink is wiped into the next
         calm = shrink(analysis.calm, STEP) * (1 - skin)
         printed = np.sum([field * spread(area) for field, area in zip(fields, areas, strict=True)], 0)
         whole = blur_within(printed, calm**3, 6, printed)
-        dusk = 1 - spread(kind.wipe * _dusk(simple, detail) * (1 - skin)) * np.array([0.85, 0.66, 0.42], F)
+        band = _dusk(simple, detail) * (analysis.margin > 0)  # it belongs to the sheet, and would slide off a video
+        dusk = 1 - spread(kind.wipe * band * (1 - skin)) * np.array([0.85, 0.66, 0.42], F)
         fields = [mix(field, whole, calm) * dusk for field in fields]
     return fields, screens
 

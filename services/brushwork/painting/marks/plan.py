@@ -18,6 +18,7 @@ from brushwork.painting.marks.attention import Attention
 from brushwork.painting.marks.compiled import compiled
 from brushwork.painting.marks.fields import Array, F, resize
 from brushwork.painting.marks.tile import Placed, Tile
+from brushwork.painting.shot import Shot
 
 _PLACERS: dict[type, Callable[[Analysis, Any, np.random.Generator], Placed]] = {
     kinds.Strokes: strokes.place,
@@ -44,7 +45,13 @@ class Marks:
 
 
 def place(
-    picture: Array, medium: kinds.Medium, *, seed: int = 0, scale: float = 1.0, attention: Attention | None = None
+    picture: Array,
+    medium: kinds.Medium,
+    *,
+    seed: int = 0,
+    scale: float = 1.0,
+    attention: Attention | None = None,
+    shot: Shot | None = None,
 ) -> Marks:
     """`picture` is H x W x 3 uint8 RGB. `scale` multiplies the size of the marks."""
     if picture.dtype != np.uint8 or picture.ndim != 3 or picture.shape[2] != 3 or not picture.size:
@@ -52,7 +59,9 @@ def place(
     if not scale > 0:
         raise InvalidInput(f"the scale of marks must be above 0, not {scale}")
     first, *others = np.random.default_rng(seed % 2**64).spawn(1 + len(medium.layers))
-    analysis = Analysis(picture, medium, min(max(float(scale), _SCALES[0]), _SCALES[1]), first, attention)
+    analysis = Analysis(
+        picture, medium, min(max(float(scale), _SCALES[0]), _SCALES[1]), first, attention, shot or Shot()
+    )
     with ThreadPoolExecutor(_THREADS) as pool:
         layers = tuple(pool.map(lambda layer, rng: _PLACERS[type(layer)](analysis, layer, rng), medium.layers, others))
     return Marks(analysis.shape, medium.surface, layers)

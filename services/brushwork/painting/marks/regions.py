@@ -11,7 +11,9 @@ def palette(analysis: Analysis, count: int, modelling: float = 1.0) -> Array:
     """At most `count` colours, from light to dark. Below 1, `modelling` makes light and shade count for less."""
     axes = _axes(modelling)
     points = cv2.transform(shrink(analysis.simple, 8), axes).reshape(-1, 3)
-    return _cluster(points, 0.15 + shrink(analysis.detail, 8).ravel() ** 2, count) @ np.linalg.inv(axes).T
+    weights = 0.15 + shrink(analysis.detail, 8).ravel() ** 2
+    centres = analysis.shot.hold(("palette", count, modelling), lambda: _cluster(points, weights, count))
+    return centres @ np.linalg.inv(axes).T
 
 
 def divide(analysis: Analysis, count: int, smooth: float, modelling: float = 1.0) -> tuple[Array, list[Array]]:
