@@ -15,6 +15,12 @@ class Limits:
     min_stroke: float = 0.25
     max_stroke: float = 16.0
     max_refine_pixels: int = 2_200_000  # of the canvas: the photo's pixels over stroke squared
+    max_clip_bytes: int = 2**30
+    max_animation_bytes: int = 128 * 2**20  # a GIF or WebP; Pillow holds all of a WebP file in memory
+    max_clip_pixels: int = 4096 * 2304  # of one frame: 4K, and the most that H.264's level 5.2 holds
+    max_clip_side: int = 8192
+    max_clip_frames: int = 36_000
+    max_clip_seconds: int = 600
 
 
 LIMITS = Limits()

@@ -102,7 +102,7 @@ class InfoRequest(_message.Message):
     def __init__(self) -> None: ...
 
 class Limits(_message.Message):
-    __slots__ = ("max_image_bytes", "max_image_pixels", "max_image_side", "max_text_chars", "max_matches", "max_blend_styles", "min_stroke", "max_stroke", "max_refine_pixels", "max_sheet_matches")
+    __slots__ = ("max_image_bytes", "max_image_pixels", "max_image_side", "max_text_chars", "max_matches", "max_blend_styles", "min_stroke", "max_stroke", "max_refine_pixels", "max_sheet_matches", "max_clip_bytes", "max_animation_bytes", "max_clip_pixels", "max_clip_side", "max_clip_frames", "max_clip_seconds")
     MAX_IMAGE_BYTES_FIELD_NUMBER: _ClassVar[int]
     MAX_IMAGE_PIXELS_FIELD_NUMBER: _ClassVar[int]
     MAX_IMAGE_SIDE_FIELD_NUMBER: _ClassVar[int]
@@ -113,6 +113,12 @@ class Limits(_message.Message):
     MAX_STROKE_FIELD_NUMBER: _ClassVar[int]
     MAX_REFINE_PIXELS_FIELD_NUMBER: _ClassVar[int]
     MAX_SHEET_MATCHES_FIELD_NUMBER: _ClassVar[int]
+    MAX_CLIP_BYTES_FIELD_NUMBER: _ClassVar[int]
+    MAX_ANIMATION_BYTES_FIELD_NUMBER: _ClassVar[int]
+    MAX_CLIP_PIXELS_FIELD_NUMBER: _ClassVar[int]
+    MAX_CLIP_SIDE_FIELD_NUMBER: _ClassVar[int]
+    MAX_CLIP_FRAMES_FIELD_NUMBER: _ClassVar[int]
+    MAX_CLIP_SECONDS_FIELD_NUMBER: _ClassVar[int]
     max_image_bytes: int
     max_image_pixels: int
     max_image_side: int
@@ -123,7 +129,13 @@ class Limits(_message.Message):
     max_stroke: float
     max_refine_pixels: int
     max_sheet_matches: int
-    def __init__(self, max_image_bytes: _Optional[int] = ..., max_image_pixels: _Optional[int] = ..., max_image_side: _Optional[int] = ..., max_text_chars: _Optional[int] = ..., max_matches: _Optional[int] = ..., max_blend_styles: _Optional[int] = ..., min_stroke: _Optional[float] = ..., max_stroke: _Optional[float] = ..., max_refine_pixels: _Optional[int] = ..., max_sheet_matches: _Optional[int] = ...) -> None: ...
+    max_clip_bytes: int
+    max_animation_bytes: int
+    max_clip_pixels: int
+    max_clip_side: int
+    max_clip_frames: int
+    max_clip_seconds: int
+    def __init__(self, max_image_bytes: _Optional[int] = ..., max_image_pixels: _Optional[int] = ..., max_image_side: _Optional[int] = ..., max_text_chars: _Optional[int] = ..., max_matches: _Optional[int] = ..., max_blend_styles: _Optional[int] = ..., min_stroke: _Optional[float] = ..., max_stroke: _Optional[float] = ..., max_refine_pixels: _Optional[int] = ..., max_sheet_matches: _Optional[int] = ..., max_clip_bytes: _Optional[int] = ..., max_animation_bytes: _Optional[int] = ..., max_clip_pixels: _Optional[int] = ..., max_clip_side: _Optional[int] = ..., max_clip_frames: _Optional[int] = ..., max_clip_seconds: _Optional[int] = ...) -> None: ...
 
 class InfoResponse(_message.Message):
     __slots__ = ("version", "model", "gallery", "limits")

@@ -1,0 +1,137 @@
+"""Walking through the parts of a clip's file without decoding them. A walk fails if the file is cut short or broken.
+
+FFmpeg and Pillow pass over such damage in silence, and give fewer frames.
+"""
+
+import io
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple
+
+from brushwork.api.errors import InvalidInput, TooLarge
+
+_MAX_READS = 1_500_000  # a real file at the limits takes under half as many
+_SEGMENT, _CLUSTER = 0x18538067, 0x1F43B675
+# Matroska's Timestamp, Position, PrevSize, SimpleBlock, BlockGroup, SilentTracks, Void and CRC-32.
+_IN_A_CLUSTER = {0xE7, 0xA7, 0xAB, 0xA3, 0xA0, 0x5854, 0xEC, 0xBF}
+_FOUR_BYTE_IDS = 0x10000000  # those of the segment's own children
+
+
+class Step(NamedTuple):
+    """One frame of an animation, as its header states it."""
+
+    milliseconds: int
+    reach: tuple[int, int]  # its right and bottom edges
+
+
+def damaged(cause: str) -> InvalidInput:
+    return InvalidInput(f"the clip is truncated or damaged: {cause}")
+
+
+class _Cursor:
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._reads = file, 0
+        self.end, self.at = file.seek(0, io.SEEK_END), 0
+
+    def skip(self, count: int) -> None:
+        self.at += count
+        if self.at > self.end:
+            raise damaged(f"it ends after {self.end:,} bytes, in the middle of its data")
+
+    def read(self, count: int) -> bytes:
+        self._reads += 1
+        if self._reads > _MAX_READS:
+            raise TooLarge("the clip's file has too many parts; export it again")
+        self._file.seek(self.at)
+        self.skip(count)
+        return self._file.read(count)
+
+    def broken(self) -> InvalidInput:
+        return damaged(f"its structure breaks off near byte {self.at:,}")
+
+
+def gif_steps(file: BinaryIO) -> Iterator[Step]:
+    cursor, delay = _Cursor(file), 0
+
+    def skip_palette(flags: int) -> None:
+        cursor.skip(6 << (flags & 7) if flags & 0x80 else 0)
+
+    skip_palette(cursor.read(13)[10])
+    while (kind := cursor.read(1)) != b";":
+        if kind == b",":
+            header = cursor.read(9)
+            left, top, width, height = (_little(header[at : at + 2]) for at in range(0, 8, 2))
+            yield Step(delay, (left + width, top + height))
+            delay = 0
+            skip_palette(header[8])
+            cursor.skip(1)
+        elif kind == b"!":
+            if cursor.read(1) == b"\xf9":
+                delay = 10 * _little(cursor.read(5)[2:4])
+        elif kind == b"\0":  # some programs pad between blocks
+            continue
+        else:
+            raise cursor.broken()
+        while length := cursor.read(1)[0]:
+            cursor.skip(length)
+
+
+def webp_chunks(file: BinaryIO) -> Iterator[tuple[bytes, int, int]]:
+    """Each chunk's name, and where it starts and stops, with its header and padding."""
+    cursor = _Cursor(file)
+    end = 8 + _little(cursor.read(12)[4:8])
+    while cursor.at < end:
+        start, header = cursor.at, cursor.read(8)
+        length = (_little(header[4:]) + 1) & ~1
+        yield header[:4], start, cursor.at + length
+        cursor.skip(length)
+
+
+def webp_steps(file: BinaryIO) -> Iterator[Step]:
+    for name, start, _ in webp_chunks(file):
+        if name == b"ANMF":
+            file.seek(start + 8)
+            left, top, width, height, delay = (_little(file.read(3)) for _ in range(5))
+            yield Step(delay, (2 * left + width + 1, 2 * top + height + 1))
+
+
+def check_mp4(file: BinaryIO) -> None:
+    """Only the boxes with the film in them count, since phones append data of their own."""
+    cursor = _Cursor(file)
+    while cursor.end - cursor.at >= 8:
+        start, header = cursor.at, cursor.read(8)
+        length = int.from_bytes(header[:4])
+        if length == 1 and header[4:] == b"mdat":
+            length = int.from_bytes(cursor.read(8))
+        if length < 8 or (start + length > cursor.end and header[4:] not in (b"moov", b"moof", b"mdat")):
+            return
+        cursor.skip(start + length - cursor.at)
+
+
+def check_matroska(file: BinaryIO) -> None:
+    cursor, in_cluster = _Cursor(file), False
+    end = cursor.end
+    while cursor.at < end:
+        name, _ = _ebml_number(cursor)
+        length, marker = _ebml_number(cursor)
+        length -= marker
+        if name >= _FOUR_BYTE_IDS:
+            in_cluster = name == _CLUSTER
+        elif in_cluster and name not in _IN_A_CLUSTER:
+            raise cursor.broken()
+        if name not in (_SEGMENT, _CLUSTER):
+            cursor.skip(length)
+        elif name == _SEGMENT and length != marker - 1:  # a recorder that cannot go back states no length
+            end = cursor.at + length
+
+
+def _ebml_number(cursor: _Cursor) -> tuple[int, int]:
+    """A number of one to eight bytes, and the leading bit in it that gives its width."""
+    first = cursor.read(1)
+    if first == b"\0":
+        raise cursor.broken()
+    width = 9 - first[0].bit_length()
+    return int.from_bytes(first + cursor.read(width - 1) if width > 1 else first), 1 << 7 * width
+
+
+def _little(data: bytes) -> int:
+    return int.from_bytes(data, "little")

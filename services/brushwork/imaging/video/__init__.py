@@ -1,0 +1,1 @@
+"""Reading and writing videos and animations, a frame at a time. Start at `reading.py` and `writing.py`."""
