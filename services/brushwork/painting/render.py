@@ -1,11 +1,13 @@
 """The second half of painting: drawing a plan at a size."""
 
 import math
+from functools import reduce
 
 import cv2
 import numpy as np
 from PIL import Image, ImageChops
 
+from brushwork.api.messages import Options
 from brushwork.imaging.decode import Box, Picture
 from brushwork.models.subject import subject_mask
 from brushwork.painting.adjust import finish, recolour
@@ -19,19 +21,15 @@ _MASK_SIDE = 2048  # the subject's edge is found at no more than this
 
 def render(plan: Plan, size: Size) -> Picture:
     box = _scaled(plan.box, plan.photo.rgb.size, size)
-    picture = _framed(_paint(plan, (box[2] - box[0], box[3] - box[1])), box, size)
-    cover, strength = _cover(plan, box, size), plan.options.strength
-    if cover is not None or strength < 1:
-        photo = plan.photo.rgb.resize(size, Image.Resampling.LANCZOS)
-        if cover is None:
-            picture = Image.blend(photo, picture, strength)
-        else:
-            picture = Image.composite(picture, photo, cover.point(lambda value: round(value * strength)))
+    inner = box[2] - box[0], box[3] - box[1]
+    found = _framed(subject(plan, inner), box, size) if plan.options.only else None
+    picture = over_photo(_framed(paint(plan, inner), box, size), plan.photo.rgb, plan.options, plan.mask, found)
     alpha = plan.photo.alpha and plan.photo.alpha.resize(size)
     return Picture(picture, alpha, plan.notes, plan.options.dpi or plan.photo.dpi)
 
 
-def _paint(plan: Plan, size: Size) -> Image.Image:
+def paint(plan: Plan, size: Size) -> Image.Image:
+    """The plan's box, painted all over."""
     if not isinstance(plan.painted, Marks):
         recoloured = recolour(plan.painted, plan.found.faces, plan.options)
         return enlarge(Image.fromarray(finish(recoloured.copy(), plan.found.faces, plan.options)), size)
@@ -42,19 +40,31 @@ def _paint(plan: Plan, size: Size) -> Image.Image:
     return Image.fromarray(finish(pixels, plan.found.faces, plan.options))
 
 
-def _cover(plan: Plan, box: Box, size: Size) -> Image.Image | None:
-    """Where paint goes, in grey, or None for everywhere."""
-    options, parts = plan.options, []
-    if plan.mask is not None:
-        mask = plan.mask.resize(size, Image.Resampling.BILINEAR)
+def subject(plan: Plan, size: Size) -> Image.Image:
+    """White on the subject, within the plan's box."""
+    visible = plan.photo.rgb.crop(plan.box)
+    visible.thumbnail((_MASK_SIDE, _MASK_SIDE))
+    found = Image.fromarray(np.rint(255 * subject_mask(plan.found, visible)).astype(np.uint8))
+    return found.resize(size, Image.Resampling.BILINEAR)
+
+
+def over_photo(
+    picture: Image.Image, photo: Image.Image, options: Options, mask: Image.Image | None, subject: Image.Image | None
+) -> Image.Image:
+    """The photo shows where `mask` and `only` leave it bare, and everywhere below full strength."""
+    parts = []
+    if mask is not None:
+        mask = mask.resize(picture.size, Image.Resampling.BILINEAR)
         parts.append(ImageChops.invert(mask) if options.invert_mask else mask)
-    if options.only:
-        visible = plan.photo.rgb.crop(plan.box)
-        visible.thumbnail((_MASK_SIDE, _MASK_SIDE))
-        found = Image.fromarray(np.rint(255 * subject_mask(plan.found, visible)).astype(np.uint8))
-        subject = _framed(found.resize((box[2] - box[0], box[3] - box[1]), Image.Resampling.BILINEAR), box, size)
+    if subject is not None:
         parts.append(subject if options.only == "subject" else ImageChops.invert(subject))
-    return ImageChops.multiply(*parts) if len(parts) == 2 else next(iter(parts), None)
+    if not parts and options.strength == 1:
+        return picture
+    photo = photo.resize(picture.size, Image.Resampling.LANCZOS)
+    if not parts:
+        return Image.blend(photo, picture, options.strength)
+    cover = reduce(ImageChops.multiply, parts)
+    return Image.composite(picture, photo, cover.point(lambda value: round(value * options.strength)))
 
 
 def _scaled(box: Box, frame: Size, size: Size) -> Box:

@@ -34,14 +34,14 @@ _PLACERS: dict[type, Callable[[Analysis, Any, np.random.Generator], Placed]] = {
 }
 _THREADS = 2
 _SCALES = 0.25, 16.0
-_LEAST_ZOOM = 1.5  # pixels to a unit; a smaller picture is drawn at this and reduced
+LEAST_ZOOM = 1.5  # pixels to a unit; a smaller picture is drawn at this and reduced
 
 
 @dataclass(frozen=True)
 class Marks:
     shape: tuple[int, int]  # the frame's height and width in units
-    surface: kinds.Surface
-    layers: tuple[Placed, ...]
+    medium: kinds.Medium
+    layers: tuple[Placed, ...]  # one for each of the medium's
 
 
 def place(
@@ -64,14 +64,14 @@ def place(
     )
     with ThreadPoolExecutor(_THREADS) as pool:
         layers = tuple(pool.map(lambda layer, rng: _PLACERS[type(layer)](analysis, layer, rng), medium.layers, others))
-    return Marks(analysis.shape, medium.surface, layers)
+    return Marks(analysis.shape, medium, layers)
 
 
 def draw(marks: Marks, size: tuple[int, int], *, threads: int = _THREADS, tile: int = 288) -> Array:
     """H x W x 3 uint8 RGB, for a `size` of (width, height). Each thread holds one square of `tile` pixels at most."""
     if min(size) < 1:
         raise InvalidInput(f"a picture must be at least 1 x 1, not {size[0]} x {size[1]}")
-    width, height = (max(a, math.ceil(b * _LEAST_ZOOM)) for a, b in zip(size, marks.shape[::-1], strict=True))
+    width, height = (max(a, math.ceil(b * LEAST_ZOOM)) for a, b in zip(size, marks.shape[::-1], strict=True))
     zoom = width / marks.shape[1], height / marks.shape[0]
     border = 1 + min(int(min(zoom) / 4), 8)  # pixels around each tile, for the slopes that the light needs
     out = np.empty((height, width, 3), np.uint8)
@@ -80,7 +80,9 @@ def draw(marks: Marks, size: tuple[int, int], *, threads: int = _THREADS, tile: 
     def fill(part: tuple[tuple[int, int], tuple[int, int]]) -> None:
         job.checkpoint()
         (top, bottom), (left, right) = part
-        piece = Tile(range(top - border, bottom + border), range(left - border, right + border), zoom, marks.surface)
+        piece = Tile(
+            range(top - border, bottom + border), range(left - border, right + border), zoom, marks.medium.surface
+        )
         for layer in marks.layers:
             layer(piece)
         out[top:bottom, left:right] = _lit(piece, border)[: bottom - top, : right - left]

@@ -29,6 +29,7 @@ class Tile:
         self.colour = np.empty((3, *self.shape), F)
         self.colour[:] = planes(surface.colour)
         self.height = np.zeros(self.shape, F)  # in units
+        self.share_of_marks = 1.0  # below 1, a layer draws only its first marks
 
     def sample(self, field: Array, step: float = 1.0) -> Array:
         """An H x W field whose samples lie `step` units apart, at these pixels."""
@@ -44,7 +45,7 @@ class Tile:
 
     def touching(self, boxes: Array) -> Array:
         """The indices of the boxes (4 x N: left, top, right, bottom) that reach this tile."""
-        x, y = self.x, self.y
+        x, y, boxes = self.x, self.y, boxes[:, : round(self.share_of_marks * boxes.shape[1])]
         return np.flatnonzero((boxes[0] < x[-1]) & (boxes[2] > x[0]) & (boxes[1] < y[-1]) & (boxes[3] > y[0]))
 
     def near(self, field: Array) -> Array:
