@@ -9,10 +9,11 @@ from typing import BinaryIO, NamedTuple
 
 from brushwork.api.errors import InvalidInput, TooLarge
 
-_MAX_READS = 1_500_000  # a real file at the limits takes under half as many
-_SEGMENT, _CLUSTER = 0x18538067, 0x1F43B675
-# Matroska's Timestamp, Position, PrevSize, SimpleBlock, BlockGroup, SilentTracks, Void and CRC-32.
-_IN_A_CLUSTER = {0xE7, 0xA7, 0xAB, 0xA3, 0xA0, 0x5854, 0xEC, 0xBF}
+_MAX_READS = 2_000_000  # several times what a real file at the limits takes
+# Matroska's elements, by their IDs in RFC 9559.
+_SEGMENT, _CLUSTER, _BLOCK_GROUP, _BLOCKS = 0x18538067, 0x1F43B675, 0xA0, (0xA1, 0xA3)
+_IN_A_CLUSTER = {_BLOCK_GROUP, *_BLOCKS, 0xE7, 0xA7, 0xAB, 0x5854, 0xEC, 0xBF, 0x9B, 0xFA, 0xFB, 0xA4, 0x75A1, 0x75A2}
+_EMPTY_BLOCK = 4  # bytes
 _FOUR_BYTE_IDS = 0x10000000  # those of the segment's own children
 
 
@@ -107,21 +108,24 @@ def check_mp4(file: BinaryIO) -> None:
         cursor.skip(start + length - cursor.at)
 
 
-def check_matroska(file: BinaryIO) -> None:
+def matroska_blocks(file: BinaryIO) -> Iterator[tuple[int, int]]:
+    """Each block's track, and where the block starts."""
     cursor, in_cluster = _Cursor(file), False
     end = cursor.end
     while cursor.at < end:
         name, _ = _ebml_number(cursor)
         length, marker = _ebml_number(cursor)
-        length -= marker
+        start, stop = cursor.at, cursor.at + length - marker
         if name >= _FOUR_BYTE_IDS:
             in_cluster = name == _CLUSTER
         elif in_cluster and name not in _IN_A_CLUSTER:
             raise cursor.broken()
-        if name not in (_SEGMENT, _CLUSTER):
-            cursor.skip(length)
-        elif name == _SEGMENT and length != marker - 1:  # a recorder that cannot go back states no length
-            end = cursor.at + length
+        if name == _SEGMENT and length != 2 * marker - 1:  # a recorder that cannot go back states no length
+            end = stop
+        if name in _BLOCKS and stop - start > _EMPTY_BLOCK:
+            yield _ebml_number(cursor)[0], start
+        if name not in (_SEGMENT, _CLUSTER, _BLOCK_GROUP):
+            cursor.skip(stop - cursor.at)
 
 
 def _ebml_number(cursor: _Cursor) -> tuple[int, int]:

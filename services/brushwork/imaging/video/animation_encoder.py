@@ -42,7 +42,7 @@ class AnimationEncoder(ABC):
 
     def _draw(self, frame: Frame, delay: int) -> None:
         alpha = np.full(frame.pixels.shape[:2], 255, np.uint8) if frame.alpha is None else frame.alpha
-        rgba = np.dstack([frame.pixels, alpha])
+        rgba = np.ascontiguousarray(np.dstack([frame.pixels, alpha]))
         if self._drawn is None:
             self._drawn, changed = rgba.copy(), np.ones(alpha.shape, bool)
         else:

@@ -18,7 +18,7 @@ _LEVELS, _SIDE = 64, 512  # a Hald table: 64 x 64 x 64 colours as a square pictu
 
 
 class ColourTable:
-    FORMAT = "gbrp16le"  # what `apply` takes
+    FORMAT = "rgb48le"  # what `apply` takes. FFmpeg mixes up the channels of a planar table
 
     def __init__(self, space: ColourSpace, size: Size) -> None:
         self._graph = graph = Graph()
@@ -31,7 +31,7 @@ class ColourTable:
         self._frames.link_to(lookup, 0, 0)
         table.link_to(lookup, 0, 1)
         self._sink = graph.add("buffersink")
-        graph.link_nodes(lookup, graph.add("format", "gbrp"), graph.add("format", "rgb24"), self._sink).configure()
+        graph.link_nodes(lookup, graph.add("format", "rgb24"), self._sink).configure()
         picture = av.VideoFrame.from_ndarray(_hald(space), self.FORMAT)
         picture.pts = self._count = 0
         table.push(picture)

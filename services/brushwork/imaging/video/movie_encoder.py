@@ -6,6 +6,7 @@ from typing import BinaryIO, cast
 
 import av
 import numpy as np
+from av.codec.context import Flags
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, Interpolation, VideoReformatter
 from PIL import Image
 
@@ -39,6 +40,7 @@ class MovieEncoder:
         encoder.pix_fmt = "yuva420p" if transparent and not self._mp4 else "yuv420p"
         encoder.colorspace, encoder.color_range = _BT709_MATRIX, ColorRange.MPEG
         encoder.color_primaries, encoder.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
+        encoder.flags |= Flags.frame_duration
         encoder.thread_count = 1
         with ExitStack() as resources:
             self._sound = None
