@@ -1,6 +1,7 @@
 """Tiny videos and animations, made and read back with the libraries alone."""
 
 import io
+import struct
 from fractions import Fraction
 
 import av
@@ -65,6 +66,15 @@ def _beep(rate, start):
     frame = av.AudioFrame.from_ndarray(wave[None].astype(np.float32), "flt", "mono")
     frame.sample_rate, frame.pts, frame.time_base = rate, start * rate // 1000, Fraction(1, rate)
     return frame
+
+
+def with_box(data, parents, name, content, *, at, replacing=0):
+    """An MP4 with its index last, and in it a new box inside `parents`."""
+    box, data = struct.pack(">I", 8 + len(content)) + name + content, bytearray(data)
+    for parent in (b"moov", b"trak", b"mdia", b"minf", *parents):
+        start = data.rindex(parent) - 4
+        struct.pack_into(">I", data, start, struct.unpack_from(">I", data, start)[0] + len(box) - replacing)
+    return bytes(data[:at] + box + data[at + replacing :])
 
 
 def animation(pictures, format, **options):

@@ -10,7 +10,7 @@ import pytest
 from brushwork.api.clips import is_clip
 from brushwork.imaging.colour_spaces import ColourSpace
 from brushwork.imaging.decode import decode
-from made_clips import QUARTERS, animation, corners, greys, movie, quarters, read
+from made_clips import QUARTERS, animation, corners, greys, movie, quarters, read, with_box
 from PIL import ExifTags, Image, ImageCms
 
 KR_KB = {1: (0.2126, 0.0722), 5: (0.299, 0.114), 6: (0.299, 0.114), 9: (0.2627, 0.0593)}  # ITU-T H.273, table 4
@@ -74,6 +74,19 @@ def test_pixels_are_made_square_before_the_turn(aspect, size):
     assert frame.pixels.shape[1::-1] == clip.size == size
 
 
+def test_the_containers_crop_is_applied():
+    data = movie([quarters(64, 32)])
+    aperture = struct.pack(">8i", 32, 1, 16, 1, 16, 1, -8, 1)  # the top right quarter
+    data = with_box(data, [b"stbl", b"stsd", b"avc1"], b"clap", aperture, at=data.rindex(b"avcC") - 4)
+    clip, (frame,) = read(data)
+    assert frame.pixels.shape[1::-1] == clip.size == (32, 16)
+    assert np.abs(corners(frame.pixels) - QUARTERS[0, 1]).max() <= 4
+
+
+def test_the_last_frame_lasts_as_long_as_the_file_says():
+    assert read(movie(greys(6), times=[0, 40, 80, 120, 900, 940]))[0].duration * 1000 == 980
+
+
 def test_a_frame_of_another_size_is_scaled_to_the_first():
     file = io.BytesIO()
     with av.open(file, "w", "webm") as out:
@@ -107,10 +120,10 @@ def test_display_p3_is_converted_as_in_a_still():
     assert all(np.abs(corners(frame.pixels) - wanted).max() <= 3 for frame in frames)
 
 
-# The signals of ITU-R BT.2408's grey card, diffuse white and 1,000 nits, and of BT.2111's red of BT.709.
+# The signals of a grey card, diffuse white, 1,000 nits and sRGB's red, in HLG and in PQ.
 @pytest.mark.parametrize(
     ("transfer", "grey", "white", "peak", "red"),
-    [(18, 0.38, 0.75, 1.0, (0.656, 0.321, 0.160)), (16, 0.38, 0.58, 0.75, (0.532, 0.326, 0.220))],
+    [(18, 0.38, 0.75, 1.0, (0.656, 0.234, 0.114)), (16, 0.38, 0.58, 0.75, (0.532, 0.326, 0.220))],
 )
 def test_hdr_is_neither_washed_out_nor_dimmed_by_a_new_light(transfer, grey, white, peak, red):
     signals = [np.array([[[grey] * 3, [white] * 3], [red, [light] * 3]]) for light in (0, peak)]

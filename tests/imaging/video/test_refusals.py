@@ -12,7 +12,7 @@ from brushwork.imaging.video import clip, reading
 from brushwork.imaging.video.reading import open_clip
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_clips import animation, greys, movie, noise, packets, read, rewritten
+from made_clips import animation, greys, movie, noise, packets, read, rewritten, with_box
 
 KINDS = {
     "mp4": lambda: movie(noise(8), sound="aac"),
@@ -122,16 +122,12 @@ def test_limits_hold_at_opening(kind, limit, monkeypatch):
         lambda: movie(greys(2), "matroska", sound="aac", sound_at=700_000),
         lambda: animation(greys(2), "gif", duration=400_000),
         lambda: whole("gif")[:6] + struct.pack("<HH", 60_000, 60_000) + whole("gif")[10:],
-        lambda: movie(greys(1, 128), sample_aspect_ratio=100),
+        lambda: movie(greys(1, 128, 128), sample_aspect_ratio=100),
     ],
 )
 def test_a_small_file_may_still_be_too_long_or_large(make):
     with pytest.raises(TooLarge, match="the limit is"):
         opened(make())
-
-
-def box(name, content):
-    return struct.pack(">I", 8 + len(content)) + name + content
 
 
 def referring(data, name):
@@ -140,12 +136,7 @@ def referring(data, name):
     alias = bytes(10) + b"\4disk".ljust(28, b"\0") + bytes(12) + bytes([len(name)]) + name.encode().ljust(63, b"\0")
     alias += bytes(16) + struct.pack(">HH", 1, 1) + bytes(16)
     alias += struct.pack(">HH", 2, len(path)) + path + b"\xff\xff\0\0"
-    entry, data = box(b"alis", bytes(4) + alias), bytearray(data)
-    start = data.rindex(b"dref") + 12
-    for parent in (b"moov", b"trak", b"mdia", b"minf", b"dinf", b"dref"):
-        at = data.rindex(parent) - 4
-        struct.pack_into(">I", data, at, struct.unpack_from(">I", data, at)[0] + len(entry) - 12)
-    return bytes(data[:start] + entry + data[start + 12 :])
+    return with_box(data, [b"dinf", b"dref"], b"alis", bytes(4) + alias, at=data.rindex(b"dref") + 12, replacing=12)
 
 
 @pytest.mark.parametrize("disguise", [b"", b"#EXT" + b"free\n", b"\x1a\x45\xdf\xa3\x80"])

@@ -1,4 +1,5 @@
 import io
+from fractions import Fraction
 from itertools import islice
 
 import av
@@ -47,6 +48,24 @@ def test_sound_that_fits_is_copied(codec, format):
 def test_other_sound_is_encoded_again(codec, format, wanted):
     with av.open(io.BytesIO(rewritten(movie(flashing(), sound=codec), format))) as opened:
         assert opened.streams.audio[0].cctx.name == wanted
+
+
+def test_sound_may_change_from_mono_to_stereo():
+    def join(out):
+        stream = out.add_stream("ac3", 44_100, layout="mono")
+        for half, layout in enumerate(["mono", "stereo"]):
+            encoder = av.CodecContext.create("ac3", "w")
+            encoder.sample_rate, encoder.layout, encoder.format = 44_100, layout, "fltp"
+            samples = np.zeros((half + 1, 1536 * 12), np.float32)
+            samples[:, 9000:] = half * 0.8 * np.cos(np.arange(samples.shape[1] - 9000) / 5)
+            frame = av.AudioFrame.from_ndarray(samples, "fltp", layout)
+            frame.sample_rate, frame.pts, frame.time_base = 44_100, half * 1536 * 12, Fraction(1, 44_100)
+            for packet in (*encoder.encode(frame), *encoder.encode(None)):
+                packet.stream = stream
+                out.mux(packet)
+
+    source = movie(flashing(), "matroska", prepare=join)
+    assert heard(rewritten(source, "mp4"))[0] == pytest.approx(heard(source)[0], abs=0.003)
 
 
 def test_a_part_of_a_clip_gets_its_part_of_the_sound():

@@ -4,8 +4,9 @@ The table holds every colour, so HDR is tone mapped from the brightest that its 
 the whole clip, and a light that comes into view dims nothing else.
 """
 
+import tempfile
 from fractions import Fraction
-from functools import lru_cache
+from pathlib import Path
 
 import av
 import numpy as np
@@ -14,38 +15,34 @@ from av.filter import Graph
 from brushwork.imaging.colour_spaces import ColourSpace
 from brushwork.imaging.video.clip import Size
 
-_LEVELS, _SIDE = 64, 512  # a Hald table: 64 x 64 x 64 colours as a square picture, with red changing fastest
+_LEVELS = 52  # of each of red, green and blue
 
 
 class ColourTable:
-    FORMAT = "rgb48le"  # what `apply` takes. FFmpeg mixes up the channels of a planar table
+    FORMAT = "gbrp16le"  # what `apply` takes
 
     def __init__(self, space: ColourSpace, size: Size) -> None:
         self._graph = graph = Graph()
         graph.threads = 1
-        self._frames, table = (
-            graph.add_buffer(width=width, height=height, format=av.VideoFormat(self.FORMAT), time_base=Fraction(1))
-            for width, height in (size, (_SIDE, _SIDE))
-        )
-        lookup = graph.add("haldclut", "clut=first")
-        self._frames.link_to(lookup, 0, 0)
-        table.link_to(lookup, 0, 1)
-        self._sink = graph.add("buffersink")
-        graph.link_nodes(lookup, graph.add("format", "rgb24"), self._sink).configure()
-        picture = av.VideoFrame.from_ndarray(_hald(space), self.FORMAT)
-        picture.pts = self._count = 0
-        table.push(picture)
-        table.push(None)
+        with tempfile.TemporaryDirectory() as folder:  # the filter takes its table only from a file
+            (path := Path(folder, "table.cube")).write_bytes(_cube(space))
+            graph.link_nodes(
+                graph.add_buffer(width=size[0], height=size[1], format=self.FORMAT, time_base=Fraction(1)),
+                graph.add("lut3d", file=str(path)),
+                graph.add("format", self.FORMAT),
+                graph.add("buffersink"),
+            ).configure()
 
-    def apply(self, frame: av.VideoFrame) -> av.VideoFrame:
-        frame.pts = self._count = self._count + 1
-        self._frames.push(frame)
-        result = self._sink.pull()
-        assert isinstance(result, av.VideoFrame)
-        return result
+    def apply(self, frame: av.VideoFrame) -> np.ndarray:
+        """H x W x 3, in 8 bits."""
+        self._graph.vpush(frame)
+        return np.right_shift(self._graph.vpull().to_ndarray(), 8).astype(np.uint8)
 
 
-@lru_cache(maxsize=4)
-def _hald(space: ColourSpace) -> np.ndarray:
-    colours = np.indices((_LEVELS,) * 3, np.uint8)[::-1].reshape(3, _SIDE, _SIDE).transpose(1, 2, 0)
-    return space.to_srgb(colours, _LEVELS - 1) * np.uint16(257)
+def _cube(space: ColourSpace) -> bytes:
+    """The table as a .cube file: a line for each colour, with red changing fastest."""
+    colours = np.indices((_LEVELS,) * 3, np.uint8)[::-1].reshape(3, _LEVELS**2, _LEVELS).transpose(1, 2, 0)
+    numbers = np.array([f"{code / 255:.4f} " for code in range(256)], "S7")
+    lines = numbers[space.to_srgb(colours, _LEVELS - 1)].view(np.uint8).reshape(_LEVELS**3, -1)
+    lines[:, -1] = ord("\n")
+    return f"LUT_3D_SIZE {_LEVELS}\n".encode() + lines.tobytes()

@@ -10,7 +10,7 @@ from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
 from PIL import Image
 
 from brushwork.imaging.colour_spaces import ColourSpace
-from brushwork.imaging.video.clip import Frame, check_size, frame_of
+from brushwork.imaging.video.clip import Frame, Size, check_size, frame_of
 from brushwork.imaging.video.colour_table import ColourTable
 from brushwork.imaging.video.demuxing import fraction, reading
 
@@ -24,13 +24,16 @@ class Display:
     def __init__(self, stream: av.VideoStream, first: av.VideoFrame) -> None:
         aspect = fraction(stream.sample_aspect_ratio) or 1
         # Pixels are made square by stretching, so that no detail is lost.
-        self._scaled = width, height = round(first.width * max(aspect, 1)), round(first.height / min(aspect, 1))
+        self._scaled = round(first.width * max(aspect, 1)), round(first.height / min(aspect, 1))
+        self._kept = _kept(stream, first, self._scaled)
+        width, height = (part.stop - part.start for part in self._kept[::-1])
         # A stored (x, y) is shown at (a x + c y, b x + d y).
         matrix = stream.cctx.coded_side_data.get("display_matrix") or first.side_data.get("DISPLAYMATRIX")
         a, b, _, c, d = struct.unpack_from("5i", bytes(matrix)) if matrix else (1, 0, 0, 0, 1)
         self._sideways = abs(b) > abs(a)
         self._flips = tuple(axis for axis, step in enumerate((b, c) if self._sideways else (d, a)) if step < 0)
         self.size = (height, width) if self._sideways else (width, height)
+        check_size(self._scaled)
         check_size(self.size)
         self.transparent = any(component.is_alpha for component in first.format.components)
         self.notes: tuple[str, ...] = ()
@@ -48,7 +51,7 @@ class Display:
         def convert(frame: av.VideoFrame, time: Fraction, duration: Fraction) -> Frame:
             with reading():
                 rgb = self._reformat(colours, frame, table.FORMAT if table else "rgb24")
-                pixels = self._upright((table.apply(rgb) if table else rgb).to_ndarray())
+                pixels = self._upright(table.apply(rgb) if table else rgb.to_ndarray())
                 if not self.transparent:
                     return Frame(pixels, None, time, duration)
                 alpha = self._upright(self._reformat(alphas, frame, "rgba").to_ndarray()[..., 3])
@@ -63,4 +66,15 @@ class Display:
         return reformatter.reformat(frame, *self._scaled, format, matrix, interpolation=_EXACT, threads=1)
 
     def _upright(self, values: np.ndarray) -> np.ndarray:
+        values = values[self._kept]
         return np.ascontiguousarray(np.flip(values.swapaxes(0, 1) if self._sideways else values, self._flips))
+
+
+def _kept(stream: av.VideoStream, first: av.VideoFrame, scaled: Size) -> tuple[slice, slice]:
+    """The rows and columns inside the container's crop, such as that of a stabilised Live Photo."""
+    top, bottom, left, right = struct.unpack("<4I", stream.cctx.coded_side_data.get("frame_cropping", bytes(16)))
+    across, down = scaled[0] / first.width, scaled[1] / first.height
+    return (
+        slice(round(top * down), scaled[1] - round(bottom * down)),
+        slice(round(left * across), scaled[0] - round(right * across)),
+    )

@@ -1,4 +1,7 @@
-"""Writing a GIF in which a pixel keeps its colour until the picture changes there."""
+"""Writing a GIF in which a pixel keeps its colour until the picture changes there.
+
+There is no dither. Error diffusion crawls, an ordered pattern sticks to the screen, and paint has a grain of its own.
+"""
 
 import math
 import struct
@@ -12,8 +15,8 @@ from brushwork.imaging.video.animation_encoder import AnimationEncoder, Mask, bo
 _CLEAR = 255  # the transparent index; the others are colours
 _KEEP, _ERASE = 1, 2  # what becomes of a frame when the next is drawn
 _SAMPLES = 4096
+_WORTH_A_TRY = 0.8  # the factor by which the palette's error has moved since the last try
 _WORTH_A_CHANGE = 0.6  # a new palette's squared error, over the present one's
-_BAYER = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]])
 
 
 class GifEncoder(AnimationEncoder):
@@ -22,9 +25,8 @@ class GifEncoder(AnimationEncoder):
     def _begin(self, plays: int) -> None:
         width, height = self._size
         self._palette, self._in_use = np.zeros((256, 3), np.uint8), np.zeros(256, bool)
+        self._error = 0.0
         self._indices = np.full((height, width), _CLEAR, np.uint8)
-        # The dither depends on the place alone. Error diffusion would crawl whenever anything moved.
-        self._dither = (_BAYER // 2 - 2).astype(np.int16)[np.arange(height) % 4][:, np.arange(width) % 4]
         self._file.write(b"GIF89a" + struct.pack("<HHBBB", width, height, 0x70, 0, 0))
         if plays != 1:
             self._file.write(b"!\xff\x0bNETSCAPE2.0" + struct.pack("<BBHB", 3, 1, max(plays - 1, 0), 0))
@@ -34,9 +36,9 @@ class GifEncoder(AnimationEncoder):
         changed = changed | (visible == (self._indices == _CLEAR))
         self._indices[changed] = _CLEAR
         if (fresh := changed & visible).any():
-            colours = rgba[fresh][:, :3]
-            self._renew_palette(colours)
-            self._indices[fresh] = self._nearest((colours + self._dither[fresh][:, None]).clip(0, 255).astype(np.uint8))
+            colours = rgba.view(np.uint32)[..., 0][fresh].view(np.uint8).reshape(-1, 4)
+            self._renew_palette(colours[:, :3])
+            self._indices[fresh] = self._nearest(Image.fromarray(colours[None]).convert("RGB"))
         # A pixel turns transparent only when its frame is erased, so a transparent clip's frames are all whole.
         rows, columns = bounds(np.ones_like(changed) if self._transparent else changed)
         indices = self._indices if self._transparent else np.where(changed, self._indices, np.uint8(_CLEAR))
@@ -59,27 +61,30 @@ class GifEncoder(AnimationEncoder):
 
     def _renew_palette(self, colours: NDArray[np.uint8]) -> None:
         """Only for a clear gain, since each change shifts the colours of what moves."""
-        held = np.zeros(256, bool)
+        sample = colours[np.random.default_rng(0).integers(len(colours), size=_SAMPLES)]
+        error = _error(sample, self._palette[self._in_use]) if self._in_use.any() else math.inf
+        if _WORTH_A_TRY * self._error <= error <= self._error / _WORTH_A_TRY:
+            return
+        self._error = error
+        in_use = np.zeros(256, bool)
         if self._transparent:  # its still pixels are drawn again, so their colours must stay
-            held[self._indices] = True
-        held[_CLEAR] = False
-        free = np.flatnonzero(~held[:_CLEAR])
-        if not len(free):
+            in_use[self._indices] = True
+        in_use[_CLEAR] = False
+        if not len(free := np.flatnonzero(~in_use[:_CLEAR])):
             return
         count = math.ceil(len(free) * 3 / 4) if self._transparent else len(free)  # room for colours yet to come
-        sample = colours[np.random.default_rng(0).integers(len(colours), size=_SAMPLES)]
+        # A median cut is quicker, but loses rare colours such as an eye's.
         found = Image.fromarray(sample[None]).quantize(count, Image.Quantize.MAXCOVERAGE, kmeans=1).getpalette()
-        new = np.array(found, np.uint8).reshape(-1, 3)[:count]
-        palette, in_use = self._palette.copy(), held
+        new, palette = np.array(found, np.uint8).reshape(-1, 3)[:count], self._palette.copy()
         palette[free[: len(new)]], in_use[free[: len(new)]] = new, True
-        present = _error(sample, self._palette[self._in_use]) if self._in_use.any() else math.inf
-        if _error(sample, palette[in_use]) < _WORTH_A_CHANGE * present:
-            self._palette, self._in_use = palette, in_use
+        if (new_error := _error(sample, palette[in_use])) < _WORTH_A_CHANGE * error:
+            self._palette, self._in_use, self._error = palette, in_use, new_error
 
-    def _nearest(self, colours: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    def _nearest(self, colours: Image.Image) -> NDArray[np.uint8]:
         palette = Image.new("P", (1, 1))
-        palette.putpalette(self._palette[self._in_use].tobytes())
-        found = Image.fromarray(colours[None]).quantize(palette=palette, dither=Image.Dither.NONE)
+        # Pillow rounds each colour down to a multiple of 4 before it searches, so the palette goes down too.
+        palette.putpalette((self._palette[self._in_use].clip(1) - 1).tobytes())
+        found = colours.quantize(palette=palette, dither=Image.Dither.NONE)
         return np.flatnonzero(self._in_use).astype(np.uint8)[np.asarray(found)[0]]
 
 

@@ -102,7 +102,11 @@ def _choose_video(opened: InputContainer) -> av.VideoStream:
 
 
 def _choose_sound(opened: InputContainer) -> av.AudioStream | None:
-    return max((stream for stream in opened.streams.audio if stream.cctx), key=_is_default, default=None)
+    return max(
+        (stream for stream in opened.streams.audio if stream.cctx and stream.cctx.channels),
+        key=_is_default,
+        default=None,
+    )
 
 
 def _is_default(stream: Stream) -> bool:

@@ -89,10 +89,11 @@ class MovieEncoder:
 
 
 def _h264(quality: int) -> tuple[str, dict[str, str]]:
+    """Without B-frames, which take longer, and blur how long the last frame of a variable rate lasts."""
     crf = np.interp(quality, (1, 90, 100), (40, 19, 12))
-    return "libx264", {"preset": "superfast", "crf": f"{crf:.1f}"}
+    return "libx264", {"preset": "superfast", "bf": "0", "crf": f"{crf:.1f}"}
 
 
 def _vp9(quality: int) -> tuple[str, dict[str, str]]:
-    crf = np.interp(quality, (1, 90, 100), (63, 24, 10))
+    crf = np.interp(quality, (1, 90, 100), (63, 20, 8))
     return "libvpx-vp9", {"deadline": "realtime", "cpu-used": "7", "lag-in-frames": "0", "crf": f"{crf:.0f}"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, groupby
 from typing import cast
 
 import av
@@ -55,15 +55,22 @@ class Sound:
                 yield packet
 
     def _encoded(self, packets: Iterator[av.Packet]) -> Iterator[av.Packet]:
-        """The resampler cuts what comes before time 0, and fills gaps with silence."""
-        encoder = self._stream.cctx
-        options = {"async": "1", "first_pts": "0", "min_hard_comp": "0.02"}
-        resampler = av.AudioResampler(encoder.format, encoder.layout, _RATE, options=options)
-        for packet in chain(packets, [None]):
-            for frame in self._source.decode(packet):
-                if frame.pts is not None:
-                    frame.pts -= round(self._start / fraction(self._source.time_base))
-                for part in resampler.resample(frame):
-                    yield from self._stream.encode(part)
-        for rest in (*resampler.resample(None), None):
-            yield from self._stream.encode(rest)
+        frames = (frame for packet in chain(packets, [None]) for frame in self._source.decode(packet))
+        done = 0  # samples
+        # A recording of a broadcast may go from stereo to surround, and a resampler takes only one kind.
+        for (*_, rate), alike in groupby(frames, lambda f: (f.format.name, f.layout.name, f.sample_rate)):
+            for frame in self._resampled(alike, done * rate // _RATE):
+                frame.pts, frame.time_base, done = done, Fraction(1, _RATE), done + frame.samples
+                yield from self._stream.encode(frame)
+        yield from self._stream.encode(None)
+
+    def _resampled(self, frames: Iterator[av.AudioFrame], first_sample: int) -> Iterator[av.AudioFrame]:
+        """What comes before `first_sample` is cut, and gaps are filled with silence."""
+        options = {"async": "1", "min_hard_comp": "0.02", "first_pts": str(first_sample)}
+        # No decoder gives planar doubles, so PyAV never skips the resampler as having nothing to do.
+        resampler = av.AudioResampler("dblp", self._stream.cctx.layout, _RATE, options=options)
+        for frame in frames:
+            if frame.pts is not None:
+                frame.pts -= round(self._start / fraction(self._source.time_base))
+            yield from resampler.resample(frame)
+        yield from resampler.resample(None)

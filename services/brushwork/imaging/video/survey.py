@@ -76,6 +76,7 @@ class Survey:
             if span is pictures:
                 track = track if packets else self._track_at.get(packet.pos)
                 packets += 1
+                check_length(packets, Fraction(0))
                 if first_key is None and packet.is_keyframe:
                     first_key = packet.pts
             if packet.pts is None or packet.is_discard:
@@ -90,4 +91,6 @@ class Survey:
             whole = track is not None and packets >= self._blocks[track]
         if not whole or not pictures.count:
             raise damaged("frames are missing, or are kept in another file")
+        if self._mp4 and (rest := (video.start_time or 0) + (video.duration or 0) - pictures.last) > 0:
+            pictures.last_duration = rest  # an MP4's packets state their durations in the order of decoding
         return pictures, heard
