@@ -2,9 +2,10 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, Iterator
 from dataclasses import replace
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -15,7 +16,7 @@ from brushwork.imaging.palette import Pixels
 from brushwork.painting import render
 from brushwork.painting.canvas import Size
 from brushwork.painting.film import carry
-from brushwork.painting.film.keyframes import LONGEST_SPAN, Span, Step, spans
+from brushwork.painting.film.keyframes import LONGEST_SPAN, Keyframes, Span, Step
 from brushwork.painting.marks.fields import Array
 from brushwork.painting.networks import Networks
 from brushwork.painting.plan import Plan, analyse
@@ -40,45 +41,57 @@ async def paint_frames(
     networks: Networks,
     mask: Image.Image | None = None,
     watch: Stopwatch | None = None,
-) -> AsyncIterator[Pixels]:
-    """A painting for each frame, in order. It reads `frames` on other threads, some way ahead."""
+) -> AsyncGenerator[Pixels, None]:
+    """A painting for each frame, in order. It reads `frames` on other threads, some way ahead, until it is closed."""
     watch, style = watch or Stopwatch(), _without_margin(style)
     photo_shows = bool(mask or options.only or options.strength < 1)
-    coming = spans(frames, keep_frames=photo_shows)
+    keyframes = Keyframes(frames, keep_frames=photo_shows)
 
-    def finished(old: Array | None, new: Array, step: Step) -> Pixels:
+    def finished(passage: carry.Passage, step: Step) -> Pixels:
         slices.checkpoint()
-        pixels = carry.shown(new, size) if old is None else carry.between(old, new, step, size)
+        pixels = passage.picture(step, size)
+        colours: Array = cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
         if step.frame is None:
-            return pixels
+            return colours
         subject = Image.fromarray(pixels[..., 3]) if options.only else None
-        picture, photo = Image.fromarray(pixels[..., :3]), Image.fromarray(step.frame)
+        picture, photo = Image.fromarray(colours), Image.fromarray(step.frame)
         return np.asarray(render.over_photo(picture, photo, options, mask, subject))
 
-    old = None
-    while True:
-        with watch.stage("motion"):
-            span: Span | None = await asyncio.to_thread(next, coming, None)
-        if span is None:
-            return
-        fresh = None
-        if span.fresh.any():
-            plan = await analyse(Picture(Image.fromarray(span.key)), style, options, networks, None, watch, span.shot)
-            with watch.stage("render"):
-                fresh = await asyncio.to_thread(_drawn, plan, carry.canvas_size(size))
-        with watch.stage("carry"):
-            new = await asyncio.to_thread(carry.carried, old, fresh, span)
-        for step in span.steps:
+    def following(features: Array | None) -> asyncio.Task[Span | None]:
+        return asyncio.create_task(asyncio.to_thread(keyframes.next, features))
+
+    canvas, coming = None, following(None)
+    try:
+        while True:
+            with watch.stage("motion"):
+                span = await asyncio.shield(coming)
+            if span is None:
+                return
+            fresh = None
+            if span.fresh.any():
+                photo = Picture(Image.fromarray(span.key))
+                plan = await analyse(photo, style, options, networks, None, watch, span.shot)
+                coming = following(plan.found.features)  # while this span is drawn
+                with watch.stage("render"):
+                    fresh = await asyncio.to_thread(_drawn, plan, size)
+            else:
+                coming = following(None)
             with watch.stage("carry"):
-                pixels = await asyncio.to_thread(finished, None if step is span.steps[-1] else old, new, step)
-            yield pixels
-        old = new
+                passage = await asyncio.to_thread(carry.Passage, canvas, fresh, span)
+            canvas = passage.canvas
+            for step in span.steps:
+                with watch.stage("carry"):
+                    pixels = await asyncio.to_thread(finished, passage, step)
+                yield pixels
+    finally:
+        await asyncio.gather(coming, return_exceptions=True)  # so that the caller may close what `frames` reads
 
 
 def _drawn(plan: Plan, size: Size) -> Array:
-    """With `only`, a fourth channel says where the subject is, and so moves with the paint."""
-    pixels = np.asarray(render.paint(plan, size))
-    return np.dstack([pixels, np.asarray(render.subject(plan, size))]) if plan.options.only else pixels
+    larger = carry.canvas_size(size)
+    return carry.as_canvas(
+        render.paint(plan, larger), render.subject(plan, larger) if plan.options.only else None, size
+    )
 
 
 def _without_margin(style: ResolvedStyle) -> ResolvedStyle:

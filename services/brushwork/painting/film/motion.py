@@ -4,6 +4,7 @@ Everything here is on a grid of half the working size. A flow is H x W x 2: the 
 """
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -17,7 +18,13 @@ STILL = np.eye(3)  # the camera's motion when it has none
 _NOISE = 5.0  # levels of difference that a sensor or a codec makes by itself
 _SECTORS = 8, 12  # each gives one corner to track, so that a busy subject cannot outvote the scenery
 _FEWEST_CORNERS = 8
-_REACH = 9  # cells; paint that is this near a moving thing may show it, and so moves with it
+_REACH = 5  # cells across; paint that is so near a moving thing may show it, and so moves with it
+_PLAIN_SPAN = 21  # cells; a plain area that lies between moving edges no further apart moves with them
+
+_AROUND = 16  # cells around what moves, in which optical flow is looked for
+_LEAST_SIDE = 64
+_TREMBLE = 1.0  # cells; a greater change of speed is real
+_LIGHTING = 12  # levels of broad change that are put down to light
 
 
 class View:
@@ -28,6 +35,11 @@ class View:
             frame = shrink(frame, 2)
         self.shape, self.colours = shape, blur(resize(frame, shape), 0.7)
         self.grey = luma(self.colours)
+
+    @cached_property
+    def edges(self) -> Array:
+        """The range of levels around each cell."""
+        return cv2.morphologyEx(self.grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).astype(F)
 
     @cached_property
     def corners(self) -> Array:
@@ -48,6 +60,7 @@ class Match:
     """A frame against a keyframe."""
 
     flow: Array | None  # from the frame to the keyframe; None where nothing has moved at all
+    own: Array | None  # the part of that which is not the camera's
     seen: Array  # 1 where the keyframe shows this place, and 0 where it was outside
     difference: Array  # the frame less the keyframe moved onto it, in levels of RGB
     error: Array  # the size of that, where a change of light counts for little
@@ -79,37 +92,71 @@ def _misfit(view: View, key: View, camera: Array) -> float:
     return float(misfit.sum() - misfit[height // 5 :, width // 4 : -width // 4].sum())
 
 
-def match(view: View, key: View, camera: Array) -> Match:
-    """`camera` maps the keyframe to the frame."""
-    flow = None if np.allclose(camera, STILL) else _flow_of(np.linalg.inv(camera), view.shape)
-    by_camera = _compared(view, key, flow)
-    moving: Array = (by_camera.error * by_camera.seen > _NOISE).view(np.uint8)
+def match(view: View, key: View, camera: Array, neighbour: Match | None = None) -> Match:
+    """`camera` maps the keyframe to the frame. `neighbour` is the match of the next frame towards the keyframe."""
+    flow = None if np.abs(camera - STILL).max() < 1e-6 else _flow_of(np.linalg.inv(camera), view.shape)
+    by_camera = _compared(view, key, flow, None)
+    allowed = _NOISE + (0.08 if flow is None else 0.2) * view.edges  # a moved edge never lines up exactly
+    moving: Array = (by_camera.error > allowed).view(np.uint8)
+    if flow is not None:
+        moving &= cv2.erode(by_camera.seen, np.ones((5, 5), np.uint8)) == 1
     if not (moving := cv2.morphologyEx(moving, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))).any():
         return by_camera
     # In plain areas optical flow is a guess, which would make the paint swim. So it counts only near a change.
-    near = np.minimum(1.5 * blur(cv2.dilate(moving, np.ones((_REACH, _REACH), np.uint8)).astype(F), 3), 1)
+    left, top, width, height = cv2.boundingRect(moving)
+    box = np.s_[max(top - _AROUND, 0) : top + height + _AROUND, max(left - _AROUND, 0) : left + width + _AROUND]
+    near: Array = cv2.dilate(moving[box], np.ones((_PLAIN_SPAN, _PLAIN_SPAN), np.uint8))
+    near = cv2.erode(near, np.ones((_PLAIN_SPAN - _REACH + 1,) * 2, np.uint8))
+    near = np.minimum(1.5 * blur(near.astype(F), 1.8), 1)
     aligned = np.where(by_camera.seen > 0, moved(key.grey, flow), view.grey)
-    own = _optical_flow(view.grey, aligned) * cv2.merge([near, near])
-    return _compared(view, key, own if flow is None else own + moved(flow, own))
+    guess = neighbour.own[box] if neighbour and neighbour.own is not None else None
+    own = np.zeros((*view.shape, 2), F)
+    own[box] = _filled(_optical_flow(view.grey[box], aligned[box], guess), view.edges[box]) * cv2.merge([near, near])
+    return _compared(view, key, own if flow is None else own + moved(flow, own), own)
 
 
-def _optical_flow(grey: Array, other: Array) -> Array:
+def _optical_flow(grey: Array, other: Array, guess: Array | None) -> Array:
     """Dense inverse search (Kroeger et al., 2016)."""
     search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
-    search.setFinestScale(1)
-    search.setPatchStride(3)
-    search.setVariationalRefinementIterations(2)
-    padded = [np.pad(each, [(0, max(64 - side, 0)) for side in grey.shape], "edge") for each in (grey, other)]
-    return search.calc(*padded, None)[: grey.shape[0], : grey.shape[1]]  # type: ignore[call-overload]
+    search.setFinestScale(0)
+    search.setPatchStride(4)
+    search.setVariationalRefinementIterations(0)
+
+    def padded(field: Array) -> Array:  # to the least size that its pyramid takes
+        below, beside = (max(_LEAST_SIDE - side, 0) for side in grey.shape)
+        return cv2.copyMakeBorder(field, 0, below, 0, beside, cv2.BORDER_REPLICATE)
+
+    flow = search.calc(padded(grey), padded(other), None if guess is None else padded(guess))  # type: ignore[arg-type]
+    return flow[: grey.shape[0], : grey.shape[1]]
 
 
-def _compared(view: View, key: View, flow: Array | None) -> Match:
+def _filled(flow: Array, edges: Array) -> Array:
+    """Motion can be seen only at edges. Between them it is that of the edges around."""
+    sure = ramp(edges, 4, 20)
+    weighted = cv2.merge([*(part * sure for part in cv2.split(flow)), sure])
+    across, down, weight = cv2.split(blur(weighted, 1.5) + F(0.05) * blur(weighted, 7))
+    return cv2.merge([across / (weight + 1e-4), down / (weight + 1e-4)])
+
+
+def _compared(view: View, key: View, flow: Array | None, own: Array | None) -> Match:
     difference = cv2.subtract(view.colours, moved(key.colours, flow), dtype=cv2.CV_32F)
-    seen = np.ones(view.shape, F)
+    seen: Array = np.ones(view.shape, F)
     if flow is not None:
-        seen = ramp(moved(seen, flow, cv2.BORDER_CONSTANT), 0.3, 0.9)
-    lighting = np.clip(blur(difference, 8), -12, 12)
-    return Match(flow, seen, difference, size_of(difference - lighting))
+        last = view.shape[1] - 0.5, view.shape[0] - 0.5
+        seen = cv2.inRange(places(view.shape) + flow, np.array([-0.5, -0.5]), np.array(last)).astype(F) / 255
+    lighting = resize(np.clip(blur(shrink(difference, 4), 2), -_LIGHTING, _LIGHTING), view.shape)
+    return Match(flow, own, seen, difference, size_of(difference - lighting))
+
+
+def steadied(flows: Sequence[Array | None]) -> list[Array | None]:
+    """All but the first and the last of successive frames' flows, without the tremble of their estimates."""
+    calm: list[Array | None] = []
+    for before, flow, after in zip(flows, flows[1:], flows[2:], strict=False):
+        if flow is not None:
+            bend = sum(each for each in (before, after) if each is not None) - 2 * flow
+            flow = flow + np.clip(bend, -_TREMBLE, _TREMBLE) / 3
+        calm.append(flow)
+    return calm
 
 
 def size_of(difference: Array) -> Array:
