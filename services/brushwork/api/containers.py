@@ -22,6 +22,7 @@ class Step(NamedTuple):
 
     milliseconds: int
     reach: tuple[int, int]  # its right and bottom edges
+    erases: bool  # whether it may make transparent what was opaque
 
 
 def damaged(cause: str) -> InvalidInput:
@@ -51,7 +52,7 @@ class _Cursor:
 
 
 def gif_steps(file: BinaryIO) -> Iterator[Step]:
-    cursor, delay = _Cursor(file), 0
+    cursor, control = _Cursor(file), bytes(5)
 
     def skip_palette(flags: int) -> None:
         cursor.skip(6 << (flags & 7) if flags & 0x80 else 0)
@@ -61,13 +62,13 @@ def gif_steps(file: BinaryIO) -> Iterator[Step]:
         if kind == b",":
             header = cursor.read(9)
             left, top, width, height = (_little(header[at : at + 2]) for at in range(0, 8, 2))
-            yield Step(delay, (left + width, top + height))
-            delay = 0
+            yield Step(10 * _little(control[2:4]), (left + width, top + height), control[1] >> 2 & 7 > 1)
+            control = bytes(5)
             skip_palette(header[8])
             cursor.skip(1)
         elif kind == b"!":
             if cursor.read(1) == b"\xf9":
-                delay = 10 * _little(cursor.read(5)[2:4])
+                control = cursor.read(5)
         elif kind == b"\0":  # some programs pad between blocks
             continue
         else:
@@ -92,7 +93,7 @@ def webp_steps(file: BinaryIO) -> Iterator[Step]:
         if name == b"ANMF":
             file.seek(start + 8)
             left, top, width, height, delay = (_little(file.read(3)) for _ in range(5))
-            yield Step(delay, (2 * left + width + 1, 2 * top + height + 1))
+            yield Step(delay, (2 * left + width + 1, 2 * top + height + 1), file.read(1) != b"\0")
 
 
 def check_mp4(file: BinaryIO) -> None:

@@ -10,7 +10,7 @@ import pytest
 from brushwork.api.clips import is_clip
 from brushwork.imaging.colour_spaces import ColourSpace
 from brushwork.imaging.decode import decode
-from made_clips import QUARTERS, animation, corners, greys, movie, quarters, read, with_box
+from made_clips import QUARTERS, animation, corners, greys, movie, quarters, read, with_box, written
 from PIL import ExifTags, Image, ImageCms
 
 KR_KB = {1: (0.2126, 0.0722), 5: (0.299, 0.114), 6: (0.299, 0.114), 9: (0.2627, 0.0593)}  # ITU-T H.273, table 4
@@ -100,9 +100,10 @@ def test_a_frame_of_another_size_is_scaled_to_the_first():
 
 
 @pytest.mark.parametrize("full", [False, True])
-@pytest.mark.parametrize("matrix", [1, 6, 9])
-def test_the_stated_matrix_and_range_are_used(matrix, full):
-    data = movie([yuv(quarters() / 255, matrix, full=full)], colorspace=matrix, color_range=1 + full)
+@pytest.mark.parametrize(("matrix", "codec"), [(1, "libx264"), (6, "libx264"), (9, "libx264"), (1, "libvpx")])
+def test_the_stated_matrix_and_range_are_used(matrix, codec, full):
+    frame = yuv(quarters() / 255, matrix, full=full)
+    data = movie([frame], "matroska", codec, colorspace=matrix, color_range=1 + full)
     assert np.abs(corners(read(data)[1][0].pixels) - QUARTERS).max() <= 3
 
 
@@ -155,6 +156,11 @@ def test_transparency_that_starts_late_is_found_and_hidden_pixels_tint_nothing()
     clip, frames = read(animation([whole, holed], "webp"))
     assert clip.transparent and frames[0].alpha.min() == 255 and np.array_equal(frames[1].alpha, holed[..., 3])
     assert np.abs(frames[1].pixels - whole[..., :3].astype(int)).max() <= 3
+
+
+def test_a_long_gif_that_only_keeps_the_frame_before_is_opaque(monkeypatch):
+    monkeypatch.setattr("brushwork.imaging.video.animation._SEARCHED_PIXELS", 32 * 16)
+    assert not read(written(greys(3), "gif"))[0].transparent
 
 
 def test_a_webp_is_turned_and_converted_as_a_still_is():

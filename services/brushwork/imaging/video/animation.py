@@ -26,12 +26,13 @@ class Animation(Clip):
     def __init__(self, file: SharedFile, container: str) -> None:
         self._file, self._format = file, container.upper()
         self._durations: list[Fraction] = []
-        self.duration = Fraction(0)
-        for milliseconds, reach in (gif_steps if container == "gif" else webp_steps)(file.file):
+        self.duration, erasing = Fraction(0), False
+        for milliseconds, reach, erases in (gif_steps if container == "gif" else webp_steps)(file.file):
             self._durations.append(Fraction(milliseconds if milliseconds > _TOO_BRIEF else _SHOWN_INSTEAD, 1000))
             self.duration += self._durations[-1]
             check_length(len(self._durations), self.duration)
             check_size(reach)
+            erasing |= erases
         self.count = len(self._durations)
         if not self.count:
             raise damaged("it has no frames of an animation")
@@ -49,7 +50,7 @@ class Animation(Clip):
                 self._has_profile = False
                 self.notes = ("the clip's colour profile is unusable; it was read as sRGB",)
             self.size = self._upright(image).size
-            self.transparent = image.has_transparency_data and self._hides_anything(image)
+            self.transparent = image.has_transparency_data and self._hides_anything(image, self.count if erasing else 1)
 
     def frames(self) -> Iterator[Frame]:
         with _decoding():
@@ -70,15 +71,15 @@ class Animation(Clip):
         rgba = image.convert("RGBA").crop(self._canvas)  # Pillow grows a GIF whose frame sticks out
         return rgba if self._turn is None else rgba.transpose(self._turn)
 
-    def _hides_anything(self, image: Image.Image) -> bool:
+    def _hides_anything(self, image: Image.Image, frames: int) -> bool:
         """Most animations use transparency only to keep the frame before. One too long to search is taken to hide."""
-        searched = min(self.count, _SEARCHED_PIXELS // (image.width * image.height))
+        searched = min(frames, _SEARCHED_PIXELS // (image.width * image.height))
         for index in range(searched):
             checkpoint()
             image.seek(index)
             if self._upright(image).getchannel("A").getextrema() != (255, 255):
                 return True
-        return searched < self.count
+        return searched < frames
 
 
 @contextmanager

@@ -28,7 +28,7 @@ class Frame:
 
 class Clip(ABC):
     size: Size  # upright, in square pixels
-    count: int  # of frames; a video's decoder may give a few less
+    count: int  # of frames; exact, but VP8, MPEG-4 Part 2 and interlaced video may give fewer
     duration: Fraction  # seconds
     transparent: bool
     notes: tuple[str, ...] = ()
@@ -49,7 +49,8 @@ class Clip(ABC):
 def frame_of(rgb: Image.Image, alpha: Image.Image | None, time: Fraction, duration: Fraction) -> Frame:
     if alpha is None:
         return Frame(np.array(rgb), None, time, duration)
-    return Frame(np.array(_fill_hidden(rgb, alpha)), np.array(alpha), time, duration)
+    rgb = rgb if alpha.getextrema() == (255, 255) else _fill_hidden(rgb, alpha)
+    return Frame(np.array(rgb), np.array(alpha), time, duration)
 
 
 def check_size(size: Size) -> None:

@@ -36,6 +36,9 @@ class Display:
         check_size(self._scaled)
         check_size(self.size)
         self.transparent = any(component.is_alpha for component in first.format.components)
+        # VP8's frames always claim BT.601, so its container is believed instead.
+        stated = stream.cctx.name == "vp8" and stream.cctx.colorspace != _UNSPECIFIED
+        self._matrix_and_range = (stream.cctx.colorspace, stream.cctx.color_range) if stated else None
         self.notes: tuple[str, ...] = ()
         try:
             self._space = ColourSpace.from_cicp(first.color_primaries or _UNSPECIFIED, first.color_trc or _UNSPECIFIED)
@@ -61,6 +64,8 @@ class Display:
 
     def _reformat(self, reformatter: VideoReformatter, frame: av.VideoFrame, format: str) -> av.VideoFrame:
         matrix = None
+        if self._matrix_and_range:
+            frame.colorspace, frame.color_range = self._matrix_and_range
         if frame.colorspace == _UNSPECIFIED and not frame.format.is_rgb:  # players guess by the size
             matrix = Colorspace.ITU709 if min(frame.width, frame.height) >= 720 else Colorspace.ITU601
         return reformatter.reformat(frame, *self._scaled, format, matrix, interpolation=_EXACT, threads=1)
