@@ -31,7 +31,7 @@ def as_canvas(painting: Image.Image, subject: Image.Image | None, size: Size) ->
     """Detail that a film of `size` cannot show is taken out, or it would shimmer as it moves."""
     canvas = cv2.cvtColor(np.asarray(painting), cv2.COLOR_RGB2RGBA)
     if subject:
-        canvas[..., 3] = subject
+        canvas[..., 3] = np.asarray(subject)
     return cv2.GaussianBlur(canvas, (3, 3), _SOFTNESS * painting.width / size[0])
 
 

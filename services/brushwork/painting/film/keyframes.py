@@ -170,7 +170,7 @@ def _steps_before(waiting: list[_Tracked], fresh: Array) -> list[Step]:
         flows.append(ahead.flow)
     aheads = [*steadied(flows), flows[-1]][: len(frames)]
     parts = zip(frames, times, backs, aheads[::-1], shares[::-1], strict=True)
-    return [Step(each.frame, *rest) for each, *rest in parts]
+    return [Step(each.frame, time, back, flow, share) for each, time, back, flow, share in parts]
 
 
 def _trust(found: Match) -> Array:

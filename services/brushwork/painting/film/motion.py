@@ -94,7 +94,7 @@ def _misfit(view: View, key: View, camera: Array) -> float:
 
 def match(view: View, key: View, camera: Array, neighbour: Match | None = None) -> Match:
     """`camera` maps the keyframe to the frame. `neighbour` is the match of the next frame towards the keyframe."""
-    flow = None if np.abs(camera - STILL).max() < 1e-6 else _flow_of(np.linalg.inv(camera), view.shape)
+    flow = None if np.abs(camera - STILL).max() < 1e-6 else flow_of(np.linalg.inv(camera), view.shape)
     by_camera = _compared(view, key, flow, None)
     allowed = _NOISE + (0.08 if flow is None else 0.2) * view.edges  # a moved edge never lines up exactly
     moving: Array = (by_camera.error > allowed).view(np.uint8)
@@ -145,7 +145,7 @@ def _compared(view: View, key: View, flow: Array | None, own: Array | None) -> M
         last = view.shape[1] - 0.5, view.shape[0] - 0.5
         seen = cv2.inRange(places(view.shape) + flow, np.array([-0.5, -0.5]), np.array(last)).astype(F) / 255
     lighting = resize(np.clip(blur(shrink(difference, 4), 2), -_LIGHTING, _LIGHTING), view.shape)
-    return Match(flow, own, seen, difference, size_of(difference - lighting))
+    return Match(flow, own, seen, difference, np.minimum(size_of(difference), size_of(difference - lighting)))
 
 
 def steadied(flows: Sequence[Array | None]) -> list[Array | None]:
@@ -171,7 +171,7 @@ def moved(field: Array, flow: Array | None, border: int = cv2.BORDER_REPLICATE) 
     return cv2.remap(field, places(flow.shape[:2]) + flow, None, cv2.INTER_LINEAR, borderMode=border)
 
 
-def _flow_of(affine: Array, shape: tuple[int, int]) -> Array:
+def flow_of(affine: Array, shape: tuple[int, int]) -> Array:
     return cv2.transform(places(shape), (affine - STILL)[:2])
 
 

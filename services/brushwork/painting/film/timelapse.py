@@ -1,8 +1,9 @@
 """A photo's painting being made, from the bare sheet to the last mark."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -21,10 +22,15 @@ RATE = 25  # frames a second
 FRAMES = 150
 _AT_WORK = FRAMES - RATE  # the finished picture stays for the last second
 _ONE_BY_ONE = kinds.Strokes, kinds.Lines, kinds.Hatching, kinds.Tiles, kinds.Facets  # the other kinds are areas
-_COATS: dict[type, int] = {kinds.Washes: 3, kinds.Flats: 2}  # in which an area is brought up to its colour
+_COATS: dict[type, int] = {
+    kinds.Washes: 3,
+    kinds.Flats: 2,
+    kinds.Shading: 6,
+}  # in which an area is brought up to its colour
 # How long each kind of mark takes, against the others of its medium.
-_TIMES: dict[type, float] = {kinds.Strokes: 8, kinds.Washes: 6, kinds.Flats: 4, kinds.Accents: 0.7, kinds.Shading: 1}
-_USUAL_TIME = 2.5
+_TIMES: dict[type, float] = {kinds.Strokes: 8, kinds.Washes: 6, kinds.Flats: 4, kinds.Hatching: 3, kinds.Accents: 0.7}
+_USUAL_TIME = 2.0
+_LATE = 0.45, 0.95  # when rubbed tone and fine texture come in, which would give the picture away
 _DAB = 34  # units between the dabs with which an area is brushed in
 
 
@@ -36,28 +42,39 @@ def timelapse(plan: Plan, size: Size) -> Iterator[Picture]:
 
 
 def _frames(plan: Plan, marks: Marks, size: Size) -> Iterator[Picture]:
-    times = [_TIMES.get(type(kind), _USUAL_TIME) for kind in marks.medium.layers]
-    starts, order = np.cumsum([0, *times]) / sum(times), _order_of_dabs(marks.shape)
+    schedule, order = _schedule(marks.medium.layers), _order_of_dabs(marks.shape)
     for frame in range(_AT_WORK):
-        index, share = divmod(float(np.interp(frame / _AT_WORK, starts, range(len(starts)))), 1)
-        layer, kind = marks.layers[int(index)], marks.medium.layers[int(index)]
-        if isinstance(kind, _ONE_BY_ONE):
-            # Broad strokes come first, and are few. Each should be seen.
-            begun = partial(_some_marks, layer, share ** (3 if isinstance(kind, kinds.Strokes) else 1))
-        else:
-            begun = partial(_brushed_in, layer, share, _COATS.get(type(kind), 1), order)
-        shown = max(2 * frame / _AT_WORK - 1, 0) ** 2  # of the texture, which would give the subject away
-        texture: Array | None = (
-            None if plan.texture is None else cv2.convertScaleAbs(plan.texture, None, shown, 128 * (1 - shown))
-        )
-        so_far = replace(marks, layers=(*marks.layers[: int(index)], begun))
-        yield render(replace(plan, painted=so_far, texture=texture), size)
+        layers = []
+        for layer, kind, times in zip(marks.layers, marks.medium.layers, schedule, strict=True):
+            if share := float(np.interp(frame / _AT_WORK, times, (0, 1))):
+                layers.append(layer if share == 1 else _begun(layer, kind, share, order))
+        shown = float(np.interp(frame / _AT_WORK, _LATE, (0, 1)))
+        texture: Array | None = None
+        if plan.texture is not None:
+            texture = cv2.convertScaleAbs(plan.texture, None, shown, 128 * (1 - shown))
+        yield render(replace(plan, painted=replace(marks, layers=tuple(layers)), texture=texture), size)
     yield from [render(plan, size)] * (FRAMES - _AT_WORK)
+
+
+def _schedule(layers: Sequence[kinds.Layer]) -> list[tuple[float, float]]:
+    """When each layer begins and ends, from 0 to 1. The outlines are drawn first, wherever they end up lying."""
+    marked = [index for index, kind in enumerate(layers) if not isinstance(kind, kinds.Shading)]
+    marked.sort(key=lambda index: not isinstance(layers[index], kinds.Lines))
+    ends = np.cumsum([0, *(_TIMES.get(type(layers[index]), _USUAL_TIME) for index in marked)])
+    turns = dict(zip(marked, pairwise(ends / ends[-1]), strict=True))
+    return [turns.get(index, _LATE) for index in range(len(layers))]
+
+
+def _begun(layer: Placed, kind: kinds.Layer, share: float, order: Array) -> Placed:
+    if isinstance(kind, _ONE_BY_ONE):  # broad strokes come first and are few, and each should be seen
+        return partial(_some_marks, layer, share * (0.02 + 0.98 * share**2 if isinstance(kind, kinds.Strokes) else 1))
+    return partial(_brushed_in, layer, share, _COATS.get(type(kind), 1), order)
 
 
 def _some_marks(layer: Placed, share: float, tile: Tile) -> None:
     tile.share_of_marks = share
     layer(tile)
+    tile.share_of_marks = 1  # for the layers above
 
 
 def _brushed_in(layer: Placed, share: float, coats: int, order: Array, tile: Tile) -> None:
