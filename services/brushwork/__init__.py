@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from brushwork.api import installed as _installed
+from brushwork.api.clip_messages import ClipResult
 from brushwork.api.errors import (
     DeadlineExceeded,
     Error,
@@ -28,6 +29,7 @@ __all__ = [
     "Artist",
     "AsyncClient",
     "Client",
+    "ClipResult",
     "DeadlineExceeded",
     "Error",
     "Incompatible",

@@ -56,7 +56,14 @@ def _stylizer(settings: Settings) -> "Stylizer":
         refiner = Refiner(
             model.measurer, network=settings.refine_network, weights=weights, recipe=settings.refine_recipe
         )
-    return Stylizer(model, triton=settings.triton, tls=settings.tls, refiner=refiner, max_queue=settings.max_queue)
+    return Stylizer(
+        model,
+        triton=settings.triton,
+        tls=settings.tls,
+        refiner=refiner,
+        max_queue=settings.max_queue,
+        max_clips=settings.max_clips,
+    )
 
 
 def cache(settings: Settings) -> "Cache":

@@ -2,11 +2,13 @@
 
 import errno
 import os
+import shutil
 import stat
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from brushwork.api.errors import InvalidInput, Unavailable
 
@@ -16,11 +18,12 @@ PICTURE_SUFFIXES = frozenset(
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
-def write_atomic(path: Path, data: bytes) -> None:
+def write_atomic(path: Path, data: bytes | BinaryIO) -> None:
     """The file is the old one or the new one, whole. A link is followed, and a device or pipe is written to."""
     with naming_failures(path):
         if path.exists() and not path.is_file():
-            path.write_bytes(data)
+            with path.open("wb") as file:
+                _write(file, data)
             return
         target = Path(os.path.realpath(path))
         if target.is_symlink():
@@ -35,7 +38,7 @@ def check_writable(path: Path) -> None:
 
 
 @contextmanager
-def naming_failures(path: Path) -> Iterator[None]:
+def naming_failures(path: Path | str) -> Iterator[None]:
     """Turns the system's refusal to write `path` into a Brushwork error."""
     try:
         yield
@@ -44,7 +47,7 @@ def naming_failures(path: Path) -> Iterator[None]:
         raise kind(f"cannot write {path}: {error.strerror or error}") from error
 
 
-def replace_file(path: Path, data: bytes) -> None:
+def replace_file(path: Path, data: bytes | BinaryIO) -> None:
     check_writable(path)
     make_folder(path.parent)
     temporary = path.with_name(f".{uuid.uuid4().hex}.partial")
@@ -56,12 +59,19 @@ def replace_file(path: Path, data: bytes) -> None:
                     os.chown(temporary, old.st_uid, old.st_gid)
                 with suppress(OSError):  # some disks have no modes
                     temporary.chmod(stat.S_IMODE(old.st_mode))
-            file.write(data)
+            _write(file, data)
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _write(file: BinaryIO, data: bytes | BinaryIO) -> None:
+    if isinstance(data, bytes | bytearray | memoryview):
+        file.write(data)
+    else:
+        shutil.copyfileobj(data, file)
 
 
 def make_folder(folder: Path) -> None:

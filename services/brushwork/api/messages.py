@@ -67,12 +67,12 @@ def _check_texts(**texts: str) -> None:
             raise InvalidInput(f"{name} is not valid Unicode") from None
 
 
-def _check_mask(mask: bytes, options: "Options") -> None:
+def check_mask(mask: bytes, options: "Options") -> None:
     if options.invert_mask and not mask:
         raise InvalidInput("invert_mask needs a mask; to paint around the subject, set only to background")
 
 
-def _check_job(weights: list[float], images: list[bytes], options: "Options") -> None:
+def check_job(weights: list[float], images: list[bytes], options: "Options") -> None:
     if not (weights or options.medium):
         raise InvalidInput("no style: give a text, a medium, an artist, a painting or a style image")
     if len(weights) > LIMITS.max_blend_styles:
@@ -196,8 +196,8 @@ class PaintRequest:
     mask: bytes = field(default=b"", repr=False)
 
     def __post_init__(self) -> None:
-        _check_mask(self.mask, self.options)
-        _check_job(
+        check_mask(self.mask, self.options)
+        check_job(
             [s.weight for s in self.styles], [self.photo, self.mask, *(s.image for s in self.styles)], self.options
         )
 
@@ -282,6 +282,7 @@ class Progress:
     steps: int = 0
     loss: float = 0.0
     preview: bytes = field(default=b"", repr=False)
+    seconds_left: float | None = None  # of a clip
 
 
 @dataclass(frozen=True)
@@ -326,7 +327,7 @@ class SheetRequest:
             raise InvalidInput("a sheet cannot be refined; paint the match that you like with refine")
         if self.options.size:
             raise InvalidInput("a sheet has a size of its own; paint the match that you like with size")
-        _check_mask(b"", self.options)
+        check_mask(b"", self.options)
         if self.search.k > LIMITS.max_sheet_matches:
             raise InvalidInput(f"a sheet's k must be from 1 to {LIMITS.max_sheet_matches}, not {self.search.k}")
         _check_bytes([self.photo, self.search.image])
@@ -400,8 +401,8 @@ class StylizeRequest:
     mask: bytes = field(default=b"", repr=False)
 
     def __post_init__(self) -> None:
-        _check_mask(self.mask, self.options)
-        _check_job(
+        check_mask(self.mask, self.options)
+        check_job(
             [s.weight for s in self.sources], [self.photo, self.mask, *(s.image for s in self.sources)], self.options
         )
 

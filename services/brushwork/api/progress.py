@@ -3,6 +3,7 @@
 import asyncio
 import contextvars
 from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from brushwork.api.messages import Progress
@@ -41,6 +42,30 @@ async def events(work: Callable[[], Awaitable[T]]) -> AsyncGenerator[Progress | 
     try:
         while event := await queue.get():
             yield event
+        yield task.result()
+    finally:
+        task.cancel()
+
+
+async def newest(work: Callable[[], Awaitable[T]], *, repeat: float) -> AsyncGenerator[Progress | T, None]:
+    """`events` for long work. A slow reader skips some, and the last comes again after `repeat` seconds of silence."""
+    latest, changed = Progress(), asyncio.Event()
+
+    def tell(event: Progress) -> None:
+        nonlocal latest
+        latest = event
+        changed.set()
+
+    task = start(work, tell)
+    task.add_done_callback(lambda _: changed.set())
+    try:
+        sent = latest
+        while not task.done() or sent is not latest:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(changed.wait(), repeat)
+            changed.clear()
+            if not task.done() or sent is not latest:
+                yield (sent := latest)
         yield task.result()
     finally:
         task.cancel()

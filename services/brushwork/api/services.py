@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from brushwork.api import clip_messages as c
 from brushwork.api import messages as m
 
 
@@ -14,4 +15,5 @@ class Retrieval(Protocol):
 
 class Stylization(Protocol):
     async def stylize(self, request: m.StylizeRequest) -> m.StylizeResponse: ...
+    async def stylize_clip(self, job: c.ClipJob[c.StylizeClipSettings]) -> c.StylizedClip: ...
     async def get_model(self, request: m.Empty) -> m.GetModelResponse: ...

@@ -4,15 +4,18 @@ import argparse
 import os
 import sys
 from collections import Counter
-from contextlib import closing, redirect_stdout
+from contextlib import closing, nullcontext, redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
+from brushwork.api.clip_messages import ClipResult
+from brushwork.api.clips import CLIP_FORMAT_OF_SUFFIX
 from brushwork.api.errors import InvalidInput, Unavailable
 from brushwork.api.files import check_writable
 from brushwork.api.limits import LIMITS
 from brushwork.api.messages import FORMATS, Format, Options, Progress, Result, SearchRequest
 from brushwork.api.reading import read
+from brushwork.cli import clips
 from brushwork.cli.common import Commands, add_backend, add_flags, backend, chosen, command, complain, print_json
 from brushwork.client import calls, folders
 from brushwork.client.calls import OPTIONS, SEARCH_FIELDS, STYLE_FIELDS, Calls
@@ -29,15 +32,23 @@ class _StyleField(argparse.Action):
 
 
 def register(commands: Commands) -> None:
-    parser = command(commands, "paint", _paint, "paint photos")
+    parser = command(commands, "paint", _paint, "paint photos, or a clip")
     parser.set_defaults(styles=[])
-    parser.add_argument("photos", metavar="PHOTO", nargs="+", help="picture files, folders of them, or - for a pipe")
     parser.add_argument(
-        "-o", "--out", required=True, help="a .jpg, .png, .webp or .tif file, a folder, or - for a pipe"
+        "photos",
+        metavar="PHOTO",
+        nargs="+",
+        help="picture files, folders of them, one video or animation, or - for a pipe",
+    )
+    parser.add_argument(
+        "-o",
+        "--out",
+        required=True,
+        help="a .jpg, .png, .webp or .tif file; for a clip .mp4, .webm, .gif or .webp; a folder; or - for a pipe",
     )
     style = parser.add_argument_group("style", "Give one, or several to blend them.")
     add_flags(style, STYLE_FIELDS.values(), action=_StyleField)
-    add_flags(parser, OPTIONS.values())
+    add_flags(parser, clips.FLAGS.values())
     parser.add_argument("--mask", metavar="IMAGE", help="paint only where this picture is white")
     parser.add_argument("--force", action="store_true", help="in a folder, paint every photo and replace what is there")
     add_backend(
@@ -63,15 +74,43 @@ def _paint(options: argparse.Namespace) -> int:
     one_photo = len(options.photos) == 1 and (photo == _PIPE or not os.path.isdir(photo))
     one_file = out == _PIPE or (Path(out).suffix and not os.path.isdir(out) and not out.endswith(("/", os.sep)))
     if one_photo and one_file:
-        keywords["format"] = _check_output(options, photo, others)
-        data = read(_picture(photo), "photo")
-        with backend(options) as studio:
-            result = _with_progress(studio, data, keywords)
-        _deliver(result, photo, options)
+        _paint_one(options, keywords, others)
         return 0
+    if options.timelapse or options.format not in (None, *FORMATS.values()):
+        raise InvalidInput("clips are made one at a time: give one input, and a file such as out.mp4 as the output")
     if _PIPE in (*options.photos, out):
         raise InvalidInput("a pipe carries one picture: with -, give one photo, and a file or - as the output")
     return _paint_folder(options, keywords, others)
+
+
+def _paint_one(options: argparse.Namespace, keywords: dict[str, Any], others: list[str]) -> None:
+    photo, piped = options.photos[0], options.out == _PIPE
+    can_be_still, can_be_clip = clips.kinds_of_output(options, piped=piped)
+    if not (can_be_still or can_be_clip):
+        raise InvalidInput(f"cannot write {options.out}: end the name in {', '.join(FORMATS | CLIP_FORMAT_OF_SUFFIX)}")
+    if options.timelapse and not can_be_clip:
+        raise InvalidInput(f"a timelapse is a clip: write it as one of {', '.join(CLIP_FORMAT_OF_SUFFIX)}")
+    _check_target(options, photo, others)
+    given = _stdin() if photo == _PIPE else photo
+    with clips.looked_at(given) if can_be_clip and not options.timelapse else nullcontext((given, False)) as found:
+        source, moving = found
+        if moving or options.timelapse or not can_be_still:
+            return _paint_clip(options, source, keywords | {"timelapse": options.timelapse})
+        keywords["format"] = _still_format(options)
+        data = read(source, "photo")
+    with backend(options) as studio:
+        result = _with_progress(studio, data, keywords)
+    _deliver(result, photo, options)
+
+
+def _paint_clip(options: argparse.Namespace, source: Any, keywords: dict[str, Any]) -> None:
+    piped, status = options.out == _PIPE, _status(options)
+    with calls.clip_files(source, sys.stdout.buffer if piped else options.out, keywords) as files:
+        job = files.open()
+        with backend(options) as studio, clips.progress_bar() as show:
+            result = calls.paint_opened(studio, job, show)
+        files.deliver(job.out)
+    _tell(result, options.photos[0], status, options)
 
 
 def _paint_folder(options: argparse.Namespace, keywords: dict[str, Any], others: list[str]) -> int:
@@ -121,7 +160,8 @@ def _sheet(options: argparse.Namespace) -> None:
     others = list(filter(None, [options.image]))
     _check_one_pipe([options.photo, *others])
     keywords = chosen(options, SearchRequest) | chosen(options, Options)
-    keywords |= {"format": _check_output(options, options.photo, others), "image": _picture(options.image)}
+    _check_target(options, options.photo, others)
+    keywords |= {"format": _still_format(options), "image": _picture(options.image)}
     photo = read(_picture(options.photo), "photo")
     with backend(options) as studio:
         result = studio.sheet(photo, **keywords)
@@ -134,22 +174,30 @@ def _check_one_pipe(inputs: list[str]) -> None:
 
 
 def _picture(name: str | None) -> bytes | str | None:
-    if name != _PIPE:
-        return name
+    return _stdin().read(LIMITS.max_image_bytes + 1) if name == _PIPE else name
+
+
+def _stdin() -> IO[bytes]:
     if sys.stdin is None or sys.stdin.isatty():
         raise InvalidInput("- reads a picture from standard input, and none is piped in")
-    return sys.stdin.buffer.read(LIMITS.max_image_bytes + 1)
+    return sys.stdin.buffer
 
 
 def _file(name: str) -> Path:
     return Path("/dev/stdin" if name == _PIPE else name)  # the shell may have opened a file as standard input
 
 
-def _check_output(options: argparse.Namespace, photo: str, others: list[str]) -> Format | None:
-    """Refuses a single output before any model loads, or gives its format."""
+def _check_target(options: argparse.Namespace, photo: str, others: list[str]) -> None:
+    """Refuses a single output before any model loads."""
+    if options.out != _PIPE:
+        folders.protect([folders.Task(_file(photo), [Path(options.out)])], map(_file, others))
+        check_writable(Path(options.out))
+    elif sys.stdout.isatty():
+        raise InvalidInput("-o - writes a picture to standard output, which is a terminal; pipe or redirect it")
+
+
+def _still_format(options: argparse.Namespace) -> Format | None:
     if options.out == _PIPE:
-        if sys.stdout.isatty():
-            raise InvalidInput("-o - writes a picture to standard output, which is a terminal; pipe or redirect it")
         return options.format
     out = Path(options.out)
     format = FORMATS.get(out.suffix.lower())
@@ -157,26 +205,37 @@ def _check_output(options: argparse.Namespace, photo: str, others: list[str]) ->
         raise InvalidInput(f"cannot write {out}: end the name in {', '.join(FORMATS)}")
     if options.format not in (None, format):
         raise InvalidInput(f"--format {options.format} does not fit the name {out}")
-    folders.protect([folders.Task(_file(photo), [out])], map(_file, others))
-    check_writable(out)
     return format
 
 
+def _status(options: argparse.Namespace) -> folders.Status:
+    return "replaced" if options.out != _PIPE and os.path.exists(options.out) else "painted"
+
+
 def _deliver(result: Result, photo: str, options: argparse.Namespace, *, listed: bool = False) -> None:
-    piped, out = options.out == _PIPE, Path(options.out)
-    status: folders.Status = "replaced" if not piped and os.path.exists(out) else "painted"
-    if piped:
+    status = _status(options)
+    if options.out == _PIPE:
         try:
             sys.stdout.buffer.write(result.data)
             sys.stdout.buffer.flush()
         except OSError as error:
             raise Unavailable(f"cannot write the picture to standard output: {error.strerror}") from None
     else:
-        result.save(out)
-    with redirect_stdout(sys.stderr if piped else sys.stdout):
-        _announce(
-            folders.Outcome(Path(photo), status, out, result, notes=result.notes), as_json=options.json, listed=listed
-        )
+        result.save(options.out)
+    _tell(result, photo, status, options, listed=listed)
+
+
+def _tell(
+    result: Result | ClipResult,
+    photo: str,
+    status: folders.Status,
+    options: argparse.Namespace,
+    *,
+    listed: bool = False,
+) -> None:
+    outcome = folders.Outcome(Path(photo), status, Path(options.out), result, notes=result.notes)
+    with redirect_stdout(sys.stderr if options.out == _PIPE else sys.stdout):
+        _announce(outcome, as_json=options.json, listed=listed)
 
 
 def _announce(outcome: folders.Outcome, *, as_json: bool, listed: bool = False, first: bool = True) -> None:
@@ -184,7 +243,8 @@ def _announce(outcome: folders.Outcome, *, as_json: bool, listed: bool = False, 
     if result is None:
         complain(f"{outcome.photo}: {outcome.error}")
     elif as_json:
-        names = ("medium", "painting", "paintings", "reading", "cached", "timings")
+        own = ("cached",) if isinstance(result, Result) else ("format", "width", "height", "frames", "seconds")
+        names = ("medium", "painting", "paintings", "reading", *own, "timings")
         facts = {name: getattr(result, name) for name in names}
         print_json(
             {

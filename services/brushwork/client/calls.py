@@ -10,15 +10,17 @@ from typing import Any, Self
 
 from brushwork.api import batches
 from brushwork.api import messages as m
+from brushwork.api.clip_messages import ClipJob, ClipOptions, ClipResult, ClipSettings
 from brushwork.api.declared import Option, as_path, options_of, refuse_unknown
 from brushwork.api.errors import InvalidInput
 from brushwork.api.progress import Listener
 from brushwork.api.reading import Source, read
-from brushwork.client import folders
+from brushwork.client import clips, folders
 
 Keywords = dict[str, Any]
 
 OPTIONS = options_of(m.Options)
+CLIP_OPTIONS = options_of(ClipOptions)
 SEARCH_FIELDS = options_of(m.SearchRequest)
 # Beside the photo, a style's `image` goes by the name `style`.
 STYLE_FIELDS = {
@@ -78,6 +80,20 @@ def with_photo(settings: m.PaintRequest, photo: Source) -> m.PaintRequest:
     return replace(settings, photo=read(photo, "photo"))
 
 
+def clip_settings(still: m.PaintRequest, clip_options: ClipOptions) -> ClipSettings:
+    return ClipSettings(still.styles, still.options, still.mask, clip_options)
+
+
+def clip_files(clip: Source, out: clips.Target, keywords: Keywords) -> clips.ClipFiles:
+    """Checks all that can be checked before the clip is read."""
+    refuse_unknown(keywords, [*_ONE_STYLE, "blend", "mask", *(OPTIONS | CLIP_OPTIONS)])
+    target = clips.checked_target(out, [clip, keywords.get("style"), keywords.get("mask")])
+    asked = ClipOptions(**_among(keywords, CLIP_OPTIONS))
+    still = paint_settings({name: value for name, value in keywords.items() if name not in CLIP_OPTIONS})
+    settings = clip_settings(still, replace(asked, format=clips.named_format(target, asked.format)))
+    return clips.ClipFiles(settings, clip, target)
+
+
 def sheet_request(photo: Source, text: str, k: int, keywords: Keywords) -> m.SheetRequest:
     refuse_unknown(keywords, [*SEARCH_FIELDS, *OPTIONS])
     search = search_request(text, k, _among(keywords, SEARCH_FIELDS))
@@ -118,6 +134,11 @@ def paint_files(
     )
 
 
+def paint_opened(calls: "Calls", job: ClipJob[ClipSettings], progress: Listener) -> ClipResult:
+    """For the command, which checks its files before it loads any model."""
+    return calls._call("paint_clip", job, None, progress)
+
+
 class Calls(ABC):
     """Safe to use from several threads. `timeout` is in seconds; failures are `brushwork.Error`."""
 
@@ -137,6 +158,25 @@ class Calls(ABC):
         With `refine`, `progress` is called after each step. An exception from it cancels the work.
         """
         return self._call("paint", paint_request(photo, keywords), seconds(timeout), listener(progress))
+
+    def paint_clip(
+        self,
+        clip: Source,
+        out: clips.Target,
+        *,
+        timeout: float | None = None,
+        progress: Listener | None = None,
+        **keywords: Any,
+    ) -> ClipResult:
+        """Paint a video or an animation into `out`, a path or a binary file, which a failure leaves as it was.
+
+        The keywords are those of `paint` and the fields of `ClipOptions`. With `timelapse`, `clip` is a photo.
+        `progress` is told the frames done and the time left. An exception from it cancels the work.
+        """
+        with clip_files(clip, out, keywords) as files:
+            result = self._call("paint_clip", job := files.open(), seconds(timeout), listener(progress))
+            files.deliver(job.out)
+        return result
 
     def paint_many(
         self, photos: Iterable[Source], *, timeout: float | None = None, **keywords: Any

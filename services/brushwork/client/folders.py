@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from brushwork.api import batches
+from brushwork.api.clip_messages import ClipResult
 from brushwork.api.errors import Error, Incompatible, InvalidInput, NotFound, Unauthenticated, Unavailable
 from brushwork.api.files import write_atomic
 from brushwork.api.messages import FORMATS, Format, Info, PaintRequest, Result
@@ -46,7 +47,7 @@ class Outcome:
     photo: Path
     status: Status
     out: Path | None = None
-    result: Result | None = None
+    result: Result | ClipResult | None = None
     error: Error | None = None
     notes: tuple[str, ...] = ()
 

@@ -1,11 +1,13 @@
 """`Studio`'s methods over gRPC. Imports neither torch nor NumPy."""
 
+import asyncio
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
 from brushwork.api import batches
 from brushwork.api import messages as m
+from brushwork.api.clip_messages import ClipResult
 from brushwork.api.declared import Declared
 from brushwork.api.errors import InvalidInput
 from brushwork.api.progress import Listener
@@ -14,6 +16,7 @@ from brushwork.api.rpc.channel import AsyncChannel, Channel
 from brushwork.api.tls import File, Tls
 from brushwork.client import calls
 from brushwork.client.calls import Calls, Matches
+from brushwork.client.clips import Target
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 
@@ -64,6 +67,21 @@ class AsyncClient:
         self, photo: Source, *, timeout: float | None = None, progress: Listener | None = None, **keywords: Any
     ) -> m.Result:
         return await self._call("paint", calls.paint_request(photo, keywords), timeout, progress)
+
+    async def paint_clip(
+        self,
+        clip: Source,
+        out: Target,
+        *,
+        timeout: float | None = None,
+        progress: Listener | None = None,
+        **keywords: Any,
+    ) -> ClipResult:
+        with calls.clip_files(clip, out, keywords) as files:
+            job = await asyncio.to_thread(files.open)
+            result = await self._call("paint_clip", job, timeout, progress)
+            await asyncio.to_thread(files.deliver, job.out)
+        return result
 
     def paint_many(
         self, photos: Iterable[Source], *, timeout: float | None = None, **keywords: Any

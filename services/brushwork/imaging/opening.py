@@ -10,6 +10,7 @@ from PIL import Image, UnidentifiedImageError
 
 from brushwork.api.errors import Error, InvalidInput, TooLarge
 from brushwork.api.limits import LIMITS
+from brushwork.api.reading import refuse_video
 from brushwork.imaging import jpeg, png, raw
 from brushwork.imaging.quiet import quietly
 from brushwork.imaging.sliced import SlicedFile
@@ -56,6 +57,7 @@ def open_checked(data: bytes, what: str, load: Callable[[Image.Image], object]) 
                 failures.append(str(error) or type(error).__name__)
     if failures:
         raise InvalidInput(f"the {what} is truncated or damaged: {failures[0]}")
+    refuse_video(data, what)
     raise InvalidInput(f"the {what} is not an image, or its header is damaged (known: {', '.join(FORMATS)})")
 
 

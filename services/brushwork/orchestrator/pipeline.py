@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from brushwork.api import batches
+from brushwork.api import clip_messages as c
 from brushwork.api import messages as m
 from brushwork.api.errors import Error, NotFound
 from brushwork.api.rpc.methods import PAINT, SEARCH
@@ -62,6 +63,22 @@ class Pipeline:
         result, cached = await self._results.get((request, model.fingerprint, gallery), compute)
         total = {"total": round((time.perf_counter() - start) * 1000, 3)}
         return replace(result, cached=cached, timings=total if cached else result.timings | total)
+
+    async def paint_clip(self, job: c.ClipJob[c.ClipSettings]) -> c.ClipResult:
+        """Without the cache."""
+        start, watch, given = time.perf_counter(), Stopwatch(), job.settings
+        if given.check_only:
+            checked = await self._stylization.stylize_clip(job.with_settings(c.StylizeClipSettings(check_only=True)))
+            return c.ClipResult(**vars(checked))
+        with watch.stage("retrieve"):
+            asked, _ = await self._understand(given, (await self._model.get()).model)
+        settings = c.StylizeClipSettings(asked.sources, asked.options, given.mask, given.clip_options)
+        painted = await self._stylization.stylize_clip(job.with_settings(settings))
+        timings = watch.timings | painted.timings | {"total": round((time.perf_counter() - start) * 1000, 3)}
+        facts = vars(replace(painted, notes=(*asked.notes, *painted.notes), timings=timings))
+        return c.ClipResult(
+            **facts, paintings=asked.paintings, medium=asked.options.medium or "", reading=asked.reading
+        )
 
     async def search(self, request: m.SearchRequest) -> m.SearchResponse:
         if not request.text.strip():
@@ -135,14 +152,19 @@ class Pipeline:
     async def _finder(self, options: m.Options, model: m.ModelInfo = _NO_MODEL, k: int = 1) -> Finder:
         return Finder(self._search, self.get_painting, await self._artists(model), options, k)
 
+    async def _understand(
+        self, request: m.PaintRequest | c.ClipSettings, model: m.ModelInfo
+    ) -> tuple[styles.Understood, Finder]:
+        named = any(style.text or style.title or style.artist for style in request.styles)
+        artists = await self._artists(model) if named else artists_of((), ())
+        finder = Finder(self._search, self.get_painting, artists, request.options)
+        return await styles.understand(request.styles, finder), finder
+
     async def _compute(self, request: m.PaintRequest, model: m.ModelInfo, gallery: str) -> tuple[m.Result, bool]:
         """The result, and whether the model and gallery of its cache key really made it."""
         watch = Stopwatch()
         with watch.stage("retrieve"):
-            named = any(style.text or style.title or style.artist for style in request.styles)
-            artists = await self._artists(model) if named else artists_of((), ())
-            finder = Finder(self._search, self.get_painting, artists, request.options)
-            asked = await styles.understand(request.styles, finder)
+            asked, finder = await self._understand(request, model)
         with watch.stage("stylize"):
             painted = await self._stylization.stylize(
                 m.StylizeRequest(request.photo, asked.sources, asked.options, request.mask)
@@ -150,7 +172,7 @@ class Pipeline:
         result = m.Result(
             data=painted.data,
             format=painted.format,
-            paintings=tuple(replace(s.painting, signature=b"") for s in asked.sources if s.painting),
+            paintings=asked.paintings,
             timings=watch.timings | painted.timings,
             notes=(*asked.notes, *painted.notes),
             medium=asked.options.medium or "",

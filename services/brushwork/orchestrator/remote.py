@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+from brushwork.api import clip_messages as c
 from brushwork.api import messages as m
 from brushwork.api import progress
 from brushwork.api.errors import Unavailable
@@ -19,6 +20,11 @@ class Remote(AsyncChannel):
         headers = {call_context.CALLER_HEADER: call_context.tenant.get()[:_CALLER_LENGTH], **tracing.outgoing()}
         return await self.call(name, request, deadline.remaining(), listener, headers)
 
+    async def _stream(self, name: str, request: Any) -> Any:
+        with suppress(Unavailable):  # gRPC does not retry a stream that has begun
+            return await self._forward(name, request, progress.listener.get())
+        return await self._forward(name, request, progress.listener.get())
+
     async def search(self, request: m.SearchRequest) -> m.SearchResponse:
         return await self._forward("search", request)
 
@@ -32,11 +38,12 @@ class Remote(AsyncChannel):
         return await self._forward("get_gallery", request)
 
     async def stylize(self, request: m.StylizeRequest) -> m.StylizeResponse:
-        listener = progress.listener.get() if request.options.refine else None
-        if listener:
-            with suppress(Unavailable):  # gRPC does not retry a stream that has begun
-                return await self._forward("stylize", request, listener)
-        return await self._forward("stylize", request, listener)
+        if request.options.refine and progress.listener.get():
+            return await self._stream("stylize", request)
+        return await self._forward("stylize", request)
+
+    async def stylize_clip(self, job: c.ClipJob[c.StylizeClipSettings]) -> c.StylizedClip:
+        return await self._stream("stylize_clip", job)
 
     async def get_model(self, request: m.Empty) -> m.GetModelResponse:
         return await self._forward("get_model", request)

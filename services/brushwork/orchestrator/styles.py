@@ -20,6 +20,11 @@ class Understood:
     reading: m.Reading
     notes: tuple[str, ...]
 
+    @property
+    def paintings(self) -> tuple[m.Painting, ...]:
+        """To credit, without their signatures."""
+        return tuple(replace(source.painting, signature=b"") for source in self.sources if source.painting)
+
 
 @dataclass(frozen=True)
 class Matched:

@@ -8,13 +8,14 @@ from prometheus_client import Counter, Gauge, Histogram
 
 from brushwork.runtime import tracing
 
-_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
+_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800)
 
 RPC_SECONDS = Histogram("brushwork_rpc_seconds", "Time to answer a call that succeeded.", ["method"], buckets=_SECONDS)
 RPC_ERRORS = Counter("brushwork_rpc_errors", "Calls that failed, by status.", ["method", "code"])
 STAGE_SECONDS = Histogram("brushwork_stage_seconds", "Time in one stage of a request.", ["stage"], buckets=_SECONDS)
 CACHE_LOOKUPS = Counter("brushwork_cache_lookups", "Cache lookups: hit, miss or shared.", ["kind", "outcome"])
 CACHE_ERRORS = Counter("brushwork_cache_errors", "Redis calls that failed, and damaged entries.")
+FRAMES = Counter("brushwork_clip_frames", "Frames of clips and timelapses that were painted.")
 QUEUE_DEPTH = Gauge("brushwork_queue_depth", "Requests waiting or running.", ["queue"])
 UPLOAD_BYTES = Gauge("brushwork_upload_bytes", "Bytes held for calls, their requests and their answers.")
 DEVICE = Gauge("brushwork_device", "1 for the device on which each part of painting runs.", ["part", "device"])

@@ -23,6 +23,7 @@ class Settings(Declared):
     cache_ttl: float = option(3600, "how long results stay cached", "SECONDS", between=(0, 10**9))
     cache_bytes: int = option(256 * 2**20, "the size of the cache without Redis", "N", between=(0, math.inf))
     max_queue: int = option(32, "one caller's paintings that may wait or run at once", "N", between=(1, 10**6))
+    max_clips: int = option(4, "one caller's clips that a server holds at once", "N", between=(1, 10**6))
     refine_network: Literal["texture", "squeezenet1_1", "efficientnet_v2_s", "vgg19"] = option(
         "texture", "refine's features"
     )

@@ -2,8 +2,8 @@
 
 import asyncio
 import ssl
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import aclosing, asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import aclosing, asynccontextmanager, contextmanager
 from functools import partial
 from typing import Any
 
@@ -12,11 +12,13 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from brushwork.api import errors, progress
-from brushwork.api.rpc.methods import METHODS, PAINT, PAINT_BATCH, Method, Watch
+from brushwork.api.messages import Progress
+from brushwork.api.rpc.methods import CLIP_METHODS, METHODS, PAINT, PAINT_BATCH, ClipMethod, Method, Watch
 from brushwork.api.rpc.status import to_status
 from brushwork.api.tls import Tls, contents
 from brushwork.runtime import call_context
 from brushwork.runtime.metrics import READY
+from brushwork.server import clips
 from brushwork.server.batch import Batch
 from brushwork.server.connections import hang_up
 from brushwork.server.guard import Guard
@@ -59,6 +61,9 @@ class GrpcServer:
                     own[method.watch.name] = self._watched(method.watch, function)
                 if method is PAINT:
                     own[PAINT_BATCH.name] = self._batch(function)
+        for name, clip in CLIP_METHODS.items():
+            if function := getattr(service, name, None):
+                handlers.setdefault(clip.service, {})[clip.name] = self._clip(clip, function)
         for own in handlers.values():
             for name in own:
                 start_metrics(name)
@@ -102,7 +107,7 @@ class GrpcServer:
     def _unary(self, method: Method[Any, Any], function: Function) -> Any:
         async def handle(_: object, context: Any) -> None:
             async with self._call(method.name, context) as bill:
-                request = await self._request(context, bill, method, method.request.decode)
+                request = await self._request(context, bill, method.request.decode, has_photo=_has_photo(method))
                 await self._write(context, bill, method.response.encode(await function(request)))
 
         return grpc.stream_stream_rpc_method_handler(handle)
@@ -110,7 +115,7 @@ class GrpcServer:
     def _watched(self, watch: Watch[Any, Any], function: Function) -> Any:
         async def handle(_: object, context: Any) -> None:
             async with self._call(watch.name, context) as bill:
-                request = await self._request(context, bill, watch.method, watch.decode_request)
+                request = await self._request(context, bill, watch.decode_request, has_photo=_has_photo(watch.method))
                 async with aclosing(progress.events(lambda: function(request))) as events:
                     async for event in events:
                         await self._write(context, bill, watch.encode_event(event))
@@ -124,8 +129,33 @@ class GrpcServer:
 
         return grpc.stream_stream_rpc_method_handler(handle)
 
-    async def _request(self, context: Any, bill: Bill, method: Method[Any, Any], decode: Callable[[bytes], Any]) -> Any:
-        async with self._ledger.reader(has_photo=hasattr(method.request.plain, "photo")):
+    def _clip(self, method: ClipMethod[Any, Any], function: Function) -> Any:
+        async def handle(_: object, context: Any) -> None:
+            async def upload() -> None:
+                while isinstance(data := await context.read(), bytes):
+                    await passage.receive(method.decode_chunk(data))
+
+            async def write(event: object) -> None:
+                await self._write(context, bill, method.encode_event(event))
+
+            async with self._call(method.name, context) as bill:
+                with clips.admitted(self._ledger, bill) as passage:
+                    await write(Progress())  # until it has an answer, gRPC keeps all that it sends, for a retry
+                    settings = await self._request(context, bill, method.decode_settings, has_photo=True)
+                    await passage.arrival(upload())
+                    async with aclosing(passage.events(function, settings)) as events:
+                        async for event in events:
+                            if isinstance(event, Progress):
+                                await write(event)
+                    with self._read_in_time(context, passage.painted_bytes):
+                        async for chunk in passage.painted():
+                            await write(chunk)
+                    await write(event)
+
+        return grpc.stream_stream_rpc_method_handler(handle)
+
+    async def _request(self, context: Any, bill: Bill, decode: Callable[[bytes], Any], *, has_photo: bool) -> Any:
+        async with self._ledger.reader(has_photo=has_photo):
             data = await arrival(context.read())
         if not isinstance(data, bytes):
             raise errors.InvalidInput("the call has no request")
@@ -137,9 +167,14 @@ class GrpcServer:
 
     async def _write(self, context: Any, bill: Bill, answer: bytes) -> None:
         bill.answering(len(answer))
-        late = asyncio.get_running_loop().call_later(seconds_to_read(len(answer)), hang_up, context.peer(), self._port)
-        try:
+        with self._read_in_time(context, len(answer)):
             await context.write(answer)
+
+    @contextmanager
+    def _read_in_time(self, context: Any, size: int) -> Iterator[None]:
+        late = asyncio.get_running_loop().call_later(seconds_to_read(size), hang_up, context.peer(), self._port)
+        try:
+            yield
         except grpc.aio.InternalError:  # how gRPC says that the caller has gone
             raise asyncio.CancelledError from None
         finally:
@@ -187,6 +222,10 @@ async def _listen(server: grpc.aio.Server, address: str, credentials: grpc.Serve
         raise errors.Unavailable(f"cannot listen on {address}; is the port in use?") from None
     await server.start()
     return port
+
+
+def _has_photo(method: Method[Any, Any]) -> bool:
+    return hasattr(method.request.plain, "photo")
 
 
 def _request_id() -> tuple[tuple[str, str], ...]:

@@ -22,7 +22,9 @@ Call = Callable[[web.Request, Bill], Awaitable[web.StreamResponse]]
 
 _IDLE_SECONDS = 630  # for the head of a request to arrive. Load balancers keep idle connections for up to 600
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' blob: data:; media-src blob:; frame-ancestors 'none'"
+    ),
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
@@ -31,7 +33,7 @@ _HEADERS = {
 class HttpServer:
     def __init__(self, guard: Guard, ledger: Ledger, *, local_names_only: bool) -> None:
         """`local_names_only` keeps out web pages whose own name has been pointed at this machine."""
-        self._guard, self._ledger, self._local_names_only = guard, ledger, local_names_only
+        self._guard, self.ledger, self._local_names_only = guard, ledger, local_names_only
         self._app = web.Application(middlewares=[_sent_in_time, self._errors_as_json])
         self._app.on_response_prepare.append(_add_headers)
         self._runner: web.AppRunner | None = None
@@ -54,9 +56,10 @@ class HttpServer:
             certificate = connection.getpeercert(binary_form=True) if connection else None
             with instrumented(name, self._guard, request.headers, certificate=certificate, timeout=None):
                 _refuse_other_sites(request)
-                with self._ledger.call() as bill:
+                with self.ledger.call() as bill:
                     response = await handler(request, bill)
-                    bill.answering(response.content_length or 0)
+                    if not response.prepared:
+                        bill.answering(response.content_length or 0)
                     return await _send(request, response)
 
         start_metrics(name)

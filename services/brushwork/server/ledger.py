@@ -13,6 +13,7 @@ from brushwork.api.limits import LIMITS
 from brushwork.runtime import call_context
 from brushwork.runtime.account import Account, Claim
 from brushwork.runtime.metrics import UPLOAD_BYTES
+from brushwork.runtime.settings import Settings
 from brushwork.server.cost import answer_bytes, text_bytes
 
 T = TypeVar("T")
@@ -26,6 +27,7 @@ _UPLOAD_SECONDS = 180.0
 _LEAST_CALLS = 256  # that even a small budget allows
 _BYTES_PER_CALL = 2 * 2**20  # what a rate limit allows beside each call
 _BURST_SECONDS = 1.0
+_LEAST_CHUNK = 2**12  # bytes: a smaller chunk takes as long to handle
 _READERS = {True: 12, False: 4}  # calls without a photo have their own, so that slow uploads do not hold up searches
 _NEW_READERS = 2
 _PATIENCE = 0.5  # seconds after which a slow upload no longer counts as new
@@ -43,10 +45,16 @@ def seconds_to_read(size: int) -> float:
     return _READ_SECONDS + _SECONDS_PER_BYTE * size
 
 
+def seconds_to_send(size: int) -> float:
+    """For the first `size` bytes of a clip."""
+    return _UPLOAD_SECONDS + _SECONDS_PER_BYTE * size
+
+
 class Ledger:
-    def __init__(self, budget: int, *, rate: float = 0) -> None:
+    def __init__(self, budget: int, *, rate: float = 0, clips: int = Settings.max_clips) -> None:
         """`budget` is one caller's. `rate` is their limit in calls a second, from which that in bytes follows."""
         self._bytes = Account(budget, "the server holds too many large requests and answers")
+        self.clips = Account(clips, "the server holds too many clips")  # which are on disk
         self._per_call = min(WINDOW, budget // _LEAST_CALLS)
         self._pace = Pace(rate * _BYTES_PER_CALL)
         self._readers = {kind: (Account(count), Account(_NEW_READERS)) for kind, count in _READERS.items()}
@@ -110,6 +118,11 @@ class Bill:
 
     async def paced(self) -> None:
         await self._pace.wait()
+
+    async def passing(self, size: int) -> None:
+        """Paces a clip's chunk, which is not held."""
+        self._pace.spend(max(size, _LEAST_CHUNK))
+        await self.paced()
 
     async def expect(self, *requests: object) -> None:
         """Before any work: room for the answers. Several requests each pass on all that was received."""

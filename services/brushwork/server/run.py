@@ -48,7 +48,8 @@ async def serve(role: str, settings: assemble.Settings, options: ServerOptions) 
         log.warning("API keys travel unencrypted unless a proxy adds TLS; see --tls-cert")
     sys.setswitchinterval(_SWITCH_SECONDS)
     rate = options.rate_limit if front else 0  # behind the orchestrator, calls have been counted already
-    guard, ledger = Guard(options.api_keys, rate=rate, inner=not front), Ledger(options.max_upload_bytes, rate=rate)
+    guard = Guard(options.api_keys, rate=rate, inner=not front)
+    ledger = Ledger(options.max_upload_bytes, rate=rate, clips=settings.max_clips)
     port, http_port = (
         usual if given is None else given
         for given, usual in zip((options.port, options.http_port), _PORTS[role], strict=True)

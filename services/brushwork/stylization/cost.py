@@ -2,9 +2,10 @@
 
 import math
 
+from brushwork.api.clip_messages import StylizeClipSettings
 from brushwork.api.messages import StylizeRequest
 from brushwork.imaging.cost import LARGE_PIXELS, header
-from brushwork.painting.canvas import result_size
+from brushwork.painting.canvas import Size, result_size
 from brushwork.painting.networks import Networks
 from brushwork.painting.plan import size_without_marks
 from brushwork.runtime.workers import Cost
@@ -13,6 +14,7 @@ from brushwork.runtime.workers import Cost
 _DRAWING = 13
 _MIXING = 8  # more, where the photo shows through or has alpha
 _CANVAS = 400  # for a network that paints the whole picture
+_VIDEO_DECODER, _VIDEO_ENCODER = 40, 100  # which hold several frames
 _LARGE_CANVAS = 500_000  # pixels
 
 
@@ -33,3 +35,14 @@ def cost(request: StylizeRequest, networks: Networks) -> Cost:
         or canvas > _LARGE_CANVAS
         or max(result, sum(each.work for each in (*kept, *styles))) > LARGE_PIXELS,
     )
+
+
+def decoding_clip(size: Size) -> int:
+    return _VIDEO_DECODER * math.prod(size)
+
+
+def beside_frames(settings: StylizeClipSettings, size: Size) -> int:
+    """The bytes that a clip takes for its mask, its style images and its encoder."""
+    files = [("mask", settings.mask), *(("style image", each.image or each.picture) for each in settings.sources)]
+    decoding = max((header(file, what).decoding for what, file in files if file), default=0)
+    return decoding + _VIDEO_ENCODER * math.prod(size)

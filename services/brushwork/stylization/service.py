@@ -6,16 +6,17 @@ from functools import partial
 from typing import get_args
 
 import torch
-from PIL import Image, ImageChops
+from PIL import Image
 
 from brushwork.api import messages as m
+from brushwork.api.clip_messages import ClipJob, StylizeClipSettings, StylizedClip
 from brushwork.api.errors import Unavailable
 from brushwork.api.media import MediumName
 from brushwork.api.tls import PLAIN, Tls
-from brushwork.compute import allocator, hardware, torch_thread
+from brushwork.compute import allocator, hardware
 from brushwork.engines.engine import Engine, blank
 from brushwork.engines.local import LocalEngine
-from brushwork.imaging.decode import Picture, decode
+from brushwork.imaging.decode import decode
 from brushwork.imaging.encode import choose_format, encode
 from brushwork.models.model import Model
 from brushwork.painting.canvas import result_size
@@ -23,11 +24,12 @@ from brushwork.painting.networks import Networks
 from brushwork.painting.plan import analyse
 from brushwork.painting.refine.refiner import Refiner
 from brushwork.painting.render import render
-from brushwork.painting.style import resolve
 from brushwork.runtime.account import Account
 from brushwork.runtime.metrics import Stopwatch, show_devices
 from brushwork.runtime.store import fingerprint
 from brushwork.runtime.workers import WORKING_MEMORY, Workers
+from brushwork.stylization import inputs
+from brushwork.stylization.clips import ClipPainter
 from brushwork.stylization.cost import cost
 from brushwork.version import code_fingerprint
 
@@ -43,6 +45,7 @@ class Stylizer:
         tls: Tls = PLAIN,
         refiner: Refiner | None = None,
         max_queue: int = 32,
+        max_clips: int = 4,
     ) -> None:
         self._engine: Engine
         if triton:
@@ -56,6 +59,7 @@ class Stylizer:
         count = min(max(cores, _AT_ONCE[0]), _AT_ONCE[1]) + bool(triton)  # one more may be waiting for Triton
         self._fast = Workers("stylization", count=count, large=count, max_queue=max_queue, cores=cores, memory=memory)
         self._slow = Workers("refine", count=1, max_queue=max(max_queue // 8, 1), cores=cores, memory=memory)
+        self._clips = ClipPainter(self._networks, self._fast, max_clips=max_clips, cores=cores)
         self._info = m.ModelInfo(
             fingerprint=fingerprint(
                 f"{model.fingerprint} {self._networks.refiner.identity} {code_fingerprint()}".encode()
@@ -81,10 +85,18 @@ class Stylizer:
             show_devices(generator=self._engine.device, others=self._info.device)
 
     async def stylize(self, request: m.StylizeRequest) -> m.StylizeResponse:
-        if self._engine.fault:  # before any work, so that the caller soon tries another replica
-            raise Unavailable(self._engine.fault)
+        self._refuse_if_faulty()
         workers, wanted = self._slow if request.options.refine else self._fast, cost(request, self._networks)
         return await workers.run(wanted, partial(self._paint, request, workers, wanted.memory, time.perf_counter()))
+
+    async def stylize_clip(self, job: ClipJob[StylizeClipSettings]) -> StylizedClip:
+        self._refuse_if_faulty()
+        return await self._clips.paint(job)
+
+    def _refuse_if_faulty(self) -> None:
+        """Before any work, so that the caller soon tries another replica."""
+        if self._engine.fault:
+            raise Unavailable(self._engine.fault)
 
     async def _paint(
         self, request: m.StylizeRequest, workers: Workers, memory: int, arrived: float
@@ -94,14 +106,11 @@ class Stylizer:
         if memory > WORKING_MEMORY // 2:  # or it would come on top of what earlier pictures have left
             await workers.in_thread(allocator.trim)
         with watch.stage("decode"):
-            photo, mask = await workers.in_thread(_decode, request)
+            photo, mask = await workers.in_thread(lambda: (decode(request.photo), inputs.mask(request.mask)))
             size = result_size(photo.rgb.size, options.size)
             format = choose_format(options.format, size, transparent=photo.alpha is not None)
         with watch.stage("style"):
-            with_pictures = options.refine and networks.refiner.needs_picture
-            style = await torch_thread.run(
-                resolve, networks.model, request.sources, options.medium, with_pictures=with_pictures
-            )
+            style = await inputs.style(request.sources, options, networks)
         plan = await analyse(photo, style, options, networks, mask, watch)
         with watch.stage("render"):
             picture = await workers.in_thread(render, plan, size)
@@ -127,15 +136,5 @@ class Stylizer:
 
     async def close(self) -> None:
         await self._engine.close()
-        for workers in (self._fast, self._slow):
+        for workers in (self._fast, self._slow, self._clips):
             workers.close()
-
-
-def _decode(request: m.StylizeRequest) -> tuple[Picture, Image.Image | None]:
-    """The photo, and the mask in grey. A mask's transparent parts count as black."""
-    photo = decode(request.photo)
-    if not request.mask:
-        return photo, None
-    mask = decode(request.mask, "mask")
-    grey = mask.rgb.convert("L")
-    return photo, ImageChops.multiply(grey, mask.alpha) if mask.alpha else grey

@@ -91,16 +91,18 @@ class Options(_message.Message):
     def __init__(self, strength: _Optional[float] = ..., stroke: _Optional[float] = ..., keep_colors: _Optional[bool] = ..., seed: _Optional[int] = ..., format: _Optional[_Union[ImageFormat, str]] = ..., quality: _Optional[int] = ..., refine: _Optional[bool] = ..., medium: _Optional[str] = ..., color: _Optional[float] = ..., only: _Optional[str] = ..., invert_mask: _Optional[bool] = ..., size: _Optional[int] = ..., dpi: _Optional[int] = ..., brightness: _Optional[float] = ..., contrast: _Optional[float] = ..., warmth: _Optional[float] = ..., saturation: _Optional[float] = ..., tint: _Optional[str] = ..., with_colors: _Optional[str] = ..., without_colors: _Optional[str] = ...) -> None: ...
 
 class Progress(_message.Message):
-    __slots__ = ("step", "steps", "loss", "preview")
+    __slots__ = ("step", "steps", "loss", "preview", "seconds_left")
     STEP_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
     LOSS_FIELD_NUMBER: _ClassVar[int]
     PREVIEW_FIELD_NUMBER: _ClassVar[int]
+    SECONDS_LEFT_FIELD_NUMBER: _ClassVar[int]
     step: int
     steps: int
     loss: float
     preview: bytes
-    def __init__(self, step: _Optional[int] = ..., steps: _Optional[int] = ..., loss: _Optional[float] = ..., preview: _Optional[bytes] = ...) -> None: ...
+    seconds_left: float
+    def __init__(self, step: _Optional[int] = ..., steps: _Optional[int] = ..., loss: _Optional[float] = ..., preview: _Optional[bytes] = ..., seconds_left: _Optional[float] = ...) -> None: ...
 
 class Artist(_message.Message):
     __slots__ = ("name", "paintings")

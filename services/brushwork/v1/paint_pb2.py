@@ -22,11 +22,12 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from brushwork.v1 import clip_pb2 as brushwork_dot_v1_dot_clip__pb2
 from brushwork.v1 import common_pb2 as brushwork_dot_v1_dot_common__pb2
 from brushwork.v1 import retrieval_pb2 as brushwork_dot_v1_dot_retrieval__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x62rushwork/v1/paint.proto\x12\x0c\x62rushwork.v1\x1a\x19\x62rushwork/v1/common.proto\x1a\x1c\x62rushwork/v1/retrieval.proto\"u\n\x05Style\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0e\n\x06\x61rtist\x18\x03 \x01(\t\x12\x10\n\x08painting\x18\x04 \x01(\t\x12\r\n\x05image\x18\x05 \x01(\x0c\x12\x13\n\x06weight\x18\x06 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_weight\"x\n\x0cPaintRequest\x12\r\n\x05photo\x18\x01 \x01(\x0c\x12#\n\x06styles\x18\x02 \x03(\x0b\x32\x13.brushwork.v1.Style\x12&\n\x07options\x18\x03 \x01(\x0b\x32\x15.brushwork.v1.Options\x12\x0c\n\x04mask\x18\x04 \x01(\x0c\"\xb5\x02\n\rPaintResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12)\n\x06\x66ormat\x18\x02 \x01(\x0e\x32\x19.brushwork.v1.ImageFormat\x12)\n\tpaintings\x18\x03 \x03(\x0b\x32\x16.brushwork.v1.Painting\x12\x0e\n\x06\x63\x61\x63hed\x18\x04 \x01(\x08\x12\x39\n\x07timings\x18\x05 \x03(\x0b\x32(.brushwork.v1.PaintResponse.TimingsEntry\x12\r\n\x05notes\x18\x06 \x03(\t\x12\x0e\n\x06medium\x18\x07 \x01(\t\x12&\n\x07reading\x18\x08 \x01(\x0b\x32\x15.brushwork.v1.Reading\x1a.\n\x0cTimingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xa4\x01\n\x0bReadingPart\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x12\r\n\x05label\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\r\n\x05style\x18\x05 \x01(\x05\x12\r\n\x05start\x18\x06 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x07 \x01(\x05\x12\x12\n\x05share\x18\x08 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\noverridden\x18\t \x01(\x08\x42\x08\n\x06_share\"m\n\x07Reading\x12(\n\x05parts\x18\x01 \x03(\x0b\x32\x19.brushwork.v1.ReadingPart\x12\x16\n\x0enot_understood\x18\x02 \x03(\t\x12\x0f\n\x07lacking\x18\x03 \x03(\t\x12\x0f\n\x07summary\x18\x04 \x01(\t\"\r\n\x0bInfoRequest\"\x90\x03\n\x06Limits\x12\x17\n\x0fmax_image_bytes\x18\x01 \x01(\x05\x12\x18\n\x10max_image_pixels\x18\x02 \x01(\x05\x12\x16\n\x0emax_image_side\x18\x03 \x01(\x05\x12\x16\n\x0emax_text_chars\x18\x04 \x01(\x05\x12\x13\n\x0bmax_matches\x18\x05 \x01(\x05\x12\x18\n\x10max_blend_styles\x18\x06 \x01(\x05\x12\x12\n\nmin_stroke\x18\x07 \x01(\x01\x12\x12\n\nmax_stroke\x18\x08 \x01(\x01\x12\x19\n\x11max_refine_pixels\x18\t \x01(\x05\x12\x19\n\x11max_sheet_matches\x18\n \x01(\x05\x12\x16\n\x0emax_clip_bytes\x18\x0b \x01(\x03\x12\x1b\n\x13max_animation_bytes\x18\x0c \x01(\x03\x12\x17\n\x0fmax_clip_pixels\x18\r \x01(\x05\x12\x15\n\rmax_clip_side\x18\x0e \x01(\x05\x12\x17\n\x0fmax_clip_frames\x18\x0f \x01(\x05\x12\x18\n\x10max_clip_seconds\x18\x10 \x01(\x05\"\x99\x01\n\x0cInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12&\n\x05model\x18\x02 \x01(\x0b\x32\x17.brushwork.v1.ModelInfo\x12*\n\x07gallery\x18\x03 \x01(\x0b\x32\x19.brushwork.v1.GalleryInfo\x12$\n\x06limits\x18\x04 \x01(\x0b\x32\x14.brushwork.v1.Limits\"@\n\x11WatchPaintRequest\x12+\n\x07request\x18\x01 \x01(\x0b\x32\x1a.brushwork.v1.PaintRequest\"x\n\x12WatchPaintResponse\x12*\n\x08progress\x18\x01 \x01(\x0b\x32\x16.brushwork.v1.ProgressH\x00\x12-\n\x06result\x18\x02 \x01(\x0b\x32\x1b.brushwork.v1.PaintResponseH\x00\x42\x07\n\x05\x65vent\"@\n\x11PaintBatchRequest\x12+\n\x07request\x18\x01 \x01(\x0b\x32\x1a.brushwork.v1.PaintRequest\"8\n\x07\x46\x61ilure\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\"x\n\x12PaintBatchResponse\x12-\n\x06result\x18\x01 \x01(\x0b\x32\x1b.brushwork.v1.PaintResponseH\x00\x12(\n\x07\x66\x61ilure\x18\x02 \x01(\x0b\x32\x15.brushwork.v1.FailureH\x00\x42\t\n\x07outcome\"w\n\x11PaintSheetRequest\x12\r\n\x05photo\x18\x01 \x01(\x0c\x12+\n\x06search\x18\x02 \x01(\x0b\x32\x1b.brushwork.v1.SearchRequest\x12&\n\x07options\x18\x03 \x01(\x0b\x32\x15.brushwork.v1.Options\"A\n\x12PaintSheetResponse\x12+\n\x06result\x18\x01 \x01(\x0b\x32\x1b.brushwork.v1.PaintResponse2\x9c\x03\n\x0cPaintService\x12\x45\n\x05Paint\x12\x1a.brushwork.v1.PaintRequest\x1a\x1b.brushwork.v1.PaintResponse\"\x03\x90\x02\x01\x12V\n\nWatchPaint\x12\x1f.brushwork.v1.WatchPaintRequest\x1a .brushwork.v1.WatchPaintResponse\"\x03\x90\x02\x01\x30\x01\x12S\n\nPaintBatch\x12\x1f.brushwork.v1.PaintBatchRequest\x1a .brushwork.v1.PaintBatchResponse(\x01\x30\x01\x12T\n\nPaintSheet\x12\x1f.brushwork.v1.PaintSheetRequest\x1a .brushwork.v1.PaintSheetResponse\"\x03\x90\x02\x01\x12\x42\n\x04Info\x12\x19.brushwork.v1.InfoRequest\x1a\x1a.brushwork.v1.InfoResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x62rushwork/v1/paint.proto\x12\x0c\x62rushwork.v1\x1a\x17\x62rushwork/v1/clip.proto\x1a\x19\x62rushwork/v1/common.proto\x1a\x1c\x62rushwork/v1/retrieval.proto\"u\n\x05Style\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0e\n\x06\x61rtist\x18\x03 \x01(\t\x12\x10\n\x08painting\x18\x04 \x01(\t\x12\r\n\x05image\x18\x05 \x01(\x0c\x12\x13\n\x06weight\x18\x06 \x01(\x01H\x00\x88\x01\x01\x42\t\n\x07_weight\"x\n\x0cPaintRequest\x12\r\n\x05photo\x18\x01 \x01(\x0c\x12#\n\x06styles\x18\x02 \x03(\x0b\x32\x13.brushwork.v1.Style\x12&\n\x07options\x18\x03 \x01(\x0b\x32\x15.brushwork.v1.Options\x12\x0c\n\x04mask\x18\x04 \x01(\x0c\"\xb5\x02\n\rPaintResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12)\n\x06\x66ormat\x18\x02 \x01(\x0e\x32\x19.brushwork.v1.ImageFormat\x12)\n\tpaintings\x18\x03 \x03(\x0b\x32\x16.brushwork.v1.Painting\x12\x0e\n\x06\x63\x61\x63hed\x18\x04 \x01(\x08\x12\x39\n\x07timings\x18\x05 \x03(\x0b\x32(.brushwork.v1.PaintResponse.TimingsEntry\x12\r\n\x05notes\x18\x06 \x03(\t\x12\x0e\n\x06medium\x18\x07 \x01(\t\x12&\n\x07reading\x18\x08 \x01(\x0b\x32\x15.brushwork.v1.Reading\x1a.\n\x0cTimingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xa4\x01\n\x0bReadingPart\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x12\r\n\x05label\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\r\n\x05style\x18\x05 \x01(\x05\x12\r\n\x05start\x18\x06 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x07 \x01(\x05\x12\x12\n\x05share\x18\x08 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\noverridden\x18\t \x01(\x08\x42\x08\n\x06_share\"m\n\x07Reading\x12(\n\x05parts\x18\x01 \x03(\x0b\x32\x19.brushwork.v1.ReadingPart\x12\x16\n\x0enot_understood\x18\x02 \x03(\t\x12\x0f\n\x07lacking\x18\x03 \x03(\t\x12\x0f\n\x07summary\x18\x04 \x01(\t\"\r\n\x0bInfoRequest\"\x90\x03\n\x06Limits\x12\x17\n\x0fmax_image_bytes\x18\x01 \x01(\x05\x12\x18\n\x10max_image_pixels\x18\x02 \x01(\x05\x12\x16\n\x0emax_image_side\x18\x03 \x01(\x05\x12\x16\n\x0emax_text_chars\x18\x04 \x01(\x05\x12\x13\n\x0bmax_matches\x18\x05 \x01(\x05\x12\x18\n\x10max_blend_styles\x18\x06 \x01(\x05\x12\x12\n\nmin_stroke\x18\x07 \x01(\x01\x12\x12\n\nmax_stroke\x18\x08 \x01(\x01\x12\x19\n\x11max_refine_pixels\x18\t \x01(\x05\x12\x19\n\x11max_sheet_matches\x18\n \x01(\x05\x12\x16\n\x0emax_clip_bytes\x18\x0b \x01(\x03\x12\x1b\n\x13max_animation_bytes\x18\x0c \x01(\x03\x12\x17\n\x0fmax_clip_pixels\x18\r \x01(\x05\x12\x15\n\rmax_clip_side\x18\x0e \x01(\x05\x12\x17\n\x0fmax_clip_frames\x18\x0f \x01(\x05\x12\x18\n\x10max_clip_seconds\x18\x10 \x01(\x05\"\x99\x01\n\x0cInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12&\n\x05model\x18\x02 \x01(\x0b\x32\x17.brushwork.v1.ModelInfo\x12*\n\x07gallery\x18\x03 \x01(\x0b\x32\x19.brushwork.v1.GalleryInfo\x12$\n\x06limits\x18\x04 \x01(\x0b\x32\x14.brushwork.v1.Limits\"@\n\x11WatchPaintRequest\x12+\n\x07request\x18\x01 \x01(\x0b\x32\x1a.brushwork.v1.PaintRequest\"x\n\x12WatchPaintResponse\x12*\n\x08progress\x18\x01 \x01(\x0b\x32\x16.brushwork.v1.ProgressH\x00\x12-\n\x06result\x18\x02 \x01(\x0b\x32\x1b.brushwork.v1.PaintResponseH\x00\x42\x07\n\x05\x65vent\"@\n\x11PaintBatchRequest\x12+\n\x07request\x18\x01 \x01(\x0b\x32\x1a.brushwork.v1.PaintRequest\"8\n\x07\x46\x61ilure\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\"x\n\x12PaintBatchResponse\x12-\n\x06result\x18\x01 \x01(\x0b\x32\x1b.brushwork.v1.PaintResponseH\x00\x12(\n\x07\x66\x61ilure\x18\x02 \x01(\x0b\x32\x15.brushwork.v1.FailureH\x00\x42\t\n\x07outcome\"w\n\x11PaintSheetRequest\x12\r\n\x05photo\x18\x01 \x01(\x0c\x12+\n\x06search\x18\x02 \x01(\x0b\x32\x1b.brushwork.v1.SearchRequest\x12&\n\x07options\x18\x03 \x01(\x0b\x32\x15.brushwork.v1.Options\"A\n\x12PaintSheetResponse\x12+\n\x06result\x18\x01 \x01(\x0b\x32\x1b.brushwork.v1.PaintResponse\"\xae\x01\n\x0c\x43lipSettings\x12#\n\x06styles\x18\x01 \x03(\x0b\x32\x13.brushwork.v1.Style\x12&\n\x07options\x18\x02 \x01(\x0b\x32\x15.brushwork.v1.Options\x12\x0c\n\x04mask\x18\x03 \x01(\x0c\x12/\n\x0c\x63lip_options\x18\x04 \x01(\x0b\x32\x19.brushwork.v1.ClipOptions\x12\x12\n\ncheck_only\x18\x05 \x01(\x08\"\xe5\x02\n\nClipResult\x12(\n\x06\x66ormat\x18\x01 \x01(\x0e\x32\x18.brushwork.v1.ClipFormat\x12\r\n\x05width\x18\x02 \x01(\x05\x12\x0e\n\x06height\x18\x03 \x01(\x05\x12\x0e\n\x06\x66rames\x18\x04 \x01(\x05\x12\x0f\n\x07seconds\x18\x05 \x01(\x01\x12\r\n\x05notes\x18\x06 \x03(\t\x12\x36\n\x07timings\x18\x07 \x03(\x0b\x32%.brushwork.v1.ClipResult.TimingsEntry\x12\x13\n\x0b\x66irst_frame\x18\x08 \x01(\x0c\x12)\n\tpaintings\x18\t \x03(\x0b\x32\x16.brushwork.v1.Painting\x12\x0e\n\x06medium\x18\n \x01(\t\x12&\n\x07reading\x18\x0b \x01(\x0b\x32\x15.brushwork.v1.Reading\x1a.\n\x0cTimingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"[\n\x10PaintClipRequest\x12.\n\x08settings\x18\x01 \x01(\x0b\x32\x1a.brushwork.v1.ClipSettingsH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x42\x06\n\x04part\"\x85\x01\n\x11PaintClipResponse\x12*\n\x08progress\x18\x01 \x01(\x0b\x32\x16.brushwork.v1.ProgressH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x12*\n\x06result\x18\x03 \x01(\x0b\x32\x18.brushwork.v1.ClipResultH\x00\x42\x07\n\x05\x65vent2\xee\x03\n\x0cPaintService\x12\x45\n\x05Paint\x12\x1a.brushwork.v1.PaintRequest\x1a\x1b.brushwork.v1.PaintResponse\"\x03\x90\x02\x01\x12V\n\nWatchPaint\x12\x1f.brushwork.v1.WatchPaintRequest\x1a .brushwork.v1.WatchPaintResponse\"\x03\x90\x02\x01\x30\x01\x12S\n\nPaintBatch\x12\x1f.brushwork.v1.PaintBatchRequest\x1a .brushwork.v1.PaintBatchResponse(\x01\x30\x01\x12P\n\tPaintClip\x12\x1e.brushwork.v1.PaintClipRequest\x1a\x1f.brushwork.v1.PaintClipResponse(\x01\x30\x01\x12T\n\nPaintSheet\x12\x1f.brushwork.v1.PaintSheetRequest\x1a .brushwork.v1.PaintSheetResponse\"\x03\x90\x02\x01\x12\x42\n\x04Info\x12\x19.brushwork.v1.InfoRequest\x1a\x1a.brushwork.v1.InfoResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,6 +36,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_PAINTRESPONSE_TIMINGSENTRY']._loaded_options = None
   _globals['_PAINTRESPONSE_TIMINGSENTRY']._serialized_options = b'8\001'
+  _globals['_CLIPRESULT_TIMINGSENTRY']._loaded_options = None
+  _globals['_CLIPRESULT_TIMINGSENTRY']._serialized_options = b'8\001'
   _globals['_PAINTSERVICE'].methods_by_name['Paint']._loaded_options = None
   _globals['_PAINTSERVICE'].methods_by_name['Paint']._serialized_options = b'\220\002\001'
   _globals['_PAINTSERVICE'].methods_by_name['WatchPaint']._loaded_options = None
@@ -43,38 +46,48 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PAINTSERVICE'].methods_by_name['PaintSheet']._serialized_options = b'\220\002\001'
   _globals['_PAINTSERVICE'].methods_by_name['Info']._loaded_options = None
   _globals['_PAINTSERVICE'].methods_by_name['Info']._serialized_options = b'\220\002\001'
-  _globals['_STYLE']._serialized_start=99
-  _globals['_STYLE']._serialized_end=216
-  _globals['_PAINTREQUEST']._serialized_start=218
-  _globals['_PAINTREQUEST']._serialized_end=338
-  _globals['_PAINTRESPONSE']._serialized_start=341
-  _globals['_PAINTRESPONSE']._serialized_end=650
-  _globals['_PAINTRESPONSE_TIMINGSENTRY']._serialized_start=604
-  _globals['_PAINTRESPONSE_TIMINGSENTRY']._serialized_end=650
-  _globals['_READINGPART']._serialized_start=653
-  _globals['_READINGPART']._serialized_end=817
-  _globals['_READING']._serialized_start=819
-  _globals['_READING']._serialized_end=928
-  _globals['_INFOREQUEST']._serialized_start=930
-  _globals['_INFOREQUEST']._serialized_end=943
-  _globals['_LIMITS']._serialized_start=946
-  _globals['_LIMITS']._serialized_end=1346
-  _globals['_INFORESPONSE']._serialized_start=1349
-  _globals['_INFORESPONSE']._serialized_end=1502
-  _globals['_WATCHPAINTREQUEST']._serialized_start=1504
-  _globals['_WATCHPAINTREQUEST']._serialized_end=1568
-  _globals['_WATCHPAINTRESPONSE']._serialized_start=1570
-  _globals['_WATCHPAINTRESPONSE']._serialized_end=1690
-  _globals['_PAINTBATCHREQUEST']._serialized_start=1692
-  _globals['_PAINTBATCHREQUEST']._serialized_end=1756
-  _globals['_FAILURE']._serialized_start=1758
-  _globals['_FAILURE']._serialized_end=1814
-  _globals['_PAINTBATCHRESPONSE']._serialized_start=1816
-  _globals['_PAINTBATCHRESPONSE']._serialized_end=1936
-  _globals['_PAINTSHEETREQUEST']._serialized_start=1938
-  _globals['_PAINTSHEETREQUEST']._serialized_end=2057
-  _globals['_PAINTSHEETRESPONSE']._serialized_start=2059
-  _globals['_PAINTSHEETRESPONSE']._serialized_end=2124
-  _globals['_PAINTSERVICE']._serialized_start=2127
-  _globals['_PAINTSERVICE']._serialized_end=2539
+  _globals['_STYLE']._serialized_start=124
+  _globals['_STYLE']._serialized_end=241
+  _globals['_PAINTREQUEST']._serialized_start=243
+  _globals['_PAINTREQUEST']._serialized_end=363
+  _globals['_PAINTRESPONSE']._serialized_start=366
+  _globals['_PAINTRESPONSE']._serialized_end=675
+  _globals['_PAINTRESPONSE_TIMINGSENTRY']._serialized_start=629
+  _globals['_PAINTRESPONSE_TIMINGSENTRY']._serialized_end=675
+  _globals['_READINGPART']._serialized_start=678
+  _globals['_READINGPART']._serialized_end=842
+  _globals['_READING']._serialized_start=844
+  _globals['_READING']._serialized_end=953
+  _globals['_INFOREQUEST']._serialized_start=955
+  _globals['_INFOREQUEST']._serialized_end=968
+  _globals['_LIMITS']._serialized_start=971
+  _globals['_LIMITS']._serialized_end=1371
+  _globals['_INFORESPONSE']._serialized_start=1374
+  _globals['_INFORESPONSE']._serialized_end=1527
+  _globals['_WATCHPAINTREQUEST']._serialized_start=1529
+  _globals['_WATCHPAINTREQUEST']._serialized_end=1593
+  _globals['_WATCHPAINTRESPONSE']._serialized_start=1595
+  _globals['_WATCHPAINTRESPONSE']._serialized_end=1715
+  _globals['_PAINTBATCHREQUEST']._serialized_start=1717
+  _globals['_PAINTBATCHREQUEST']._serialized_end=1781
+  _globals['_FAILURE']._serialized_start=1783
+  _globals['_FAILURE']._serialized_end=1839
+  _globals['_PAINTBATCHRESPONSE']._serialized_start=1841
+  _globals['_PAINTBATCHRESPONSE']._serialized_end=1961
+  _globals['_PAINTSHEETREQUEST']._serialized_start=1963
+  _globals['_PAINTSHEETREQUEST']._serialized_end=2082
+  _globals['_PAINTSHEETRESPONSE']._serialized_start=2084
+  _globals['_PAINTSHEETRESPONSE']._serialized_end=2149
+  _globals['_CLIPSETTINGS']._serialized_start=2152
+  _globals['_CLIPSETTINGS']._serialized_end=2326
+  _globals['_CLIPRESULT']._serialized_start=2329
+  _globals['_CLIPRESULT']._serialized_end=2686
+  _globals['_CLIPRESULT_TIMINGSENTRY']._serialized_start=629
+  _globals['_CLIPRESULT_TIMINGSENTRY']._serialized_end=675
+  _globals['_PAINTCLIPREQUEST']._serialized_start=2688
+  _globals['_PAINTCLIPREQUEST']._serialized_end=2779
+  _globals['_PAINTCLIPRESPONSE']._serialized_start=2782
+  _globals['_PAINTCLIPRESPONSE']._serialized_end=2915
+  _globals['_PAINTSERVICE']._serialized_start=2918
+  _globals['_PAINTSERVICE']._serialized_end=3412
 # @@protoc_insertion_point(module_scope)

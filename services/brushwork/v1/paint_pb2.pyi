@@ -1,3 +1,4 @@
+from brushwork.v1 import clip_pb2 as _clip_pb2
 from brushwork.v1 import common_pb2 as _common_pb2
 from brushwork.v1 import retrieval_pb2 as _retrieval_pb2
 from google.protobuf.internal import containers as _containers
@@ -202,3 +203,68 @@ class PaintSheetResponse(_message.Message):
     RESULT_FIELD_NUMBER: _ClassVar[int]
     result: PaintResponse
     def __init__(self, result: _Optional[_Union[PaintResponse, _Mapping]] = ...) -> None: ...
+
+class ClipSettings(_message.Message):
+    __slots__ = ("styles", "options", "mask", "clip_options", "check_only")
+    STYLES_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    MASK_FIELD_NUMBER: _ClassVar[int]
+    CLIP_OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    CHECK_ONLY_FIELD_NUMBER: _ClassVar[int]
+    styles: _containers.RepeatedCompositeFieldContainer[Style]
+    options: _common_pb2.Options
+    mask: bytes
+    clip_options: _clip_pb2.ClipOptions
+    check_only: bool
+    def __init__(self, styles: _Optional[_Iterable[_Union[Style, _Mapping]]] = ..., options: _Optional[_Union[_common_pb2.Options, _Mapping]] = ..., mask: _Optional[bytes] = ..., clip_options: _Optional[_Union[_clip_pb2.ClipOptions, _Mapping]] = ..., check_only: _Optional[bool] = ...) -> None: ...
+
+class ClipResult(_message.Message):
+    __slots__ = ("format", "width", "height", "frames", "seconds", "notes", "timings", "first_frame", "paintings", "medium", "reading")
+    class TimingsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    HEIGHT_FIELD_NUMBER: _ClassVar[int]
+    FRAMES_FIELD_NUMBER: _ClassVar[int]
+    SECONDS_FIELD_NUMBER: _ClassVar[int]
+    NOTES_FIELD_NUMBER: _ClassVar[int]
+    TIMINGS_FIELD_NUMBER: _ClassVar[int]
+    FIRST_FRAME_FIELD_NUMBER: _ClassVar[int]
+    PAINTINGS_FIELD_NUMBER: _ClassVar[int]
+    MEDIUM_FIELD_NUMBER: _ClassVar[int]
+    READING_FIELD_NUMBER: _ClassVar[int]
+    format: _clip_pb2.ClipFormat
+    width: int
+    height: int
+    frames: int
+    seconds: float
+    notes: _containers.RepeatedScalarFieldContainer[str]
+    timings: _containers.ScalarMap[str, float]
+    first_frame: bytes
+    paintings: _containers.RepeatedCompositeFieldContainer[_common_pb2.Painting]
+    medium: str
+    reading: Reading
+    def __init__(self, format: _Optional[_Union[_clip_pb2.ClipFormat, str]] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., frames: _Optional[int] = ..., seconds: _Optional[float] = ..., notes: _Optional[_Iterable[str]] = ..., timings: _Optional[_Mapping[str, float]] = ..., first_frame: _Optional[bytes] = ..., paintings: _Optional[_Iterable[_Union[_common_pb2.Painting, _Mapping]]] = ..., medium: _Optional[str] = ..., reading: _Optional[_Union[Reading, _Mapping]] = ...) -> None: ...
+
+class PaintClipRequest(_message.Message):
+    __slots__ = ("settings", "chunk")
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    CHUNK_FIELD_NUMBER: _ClassVar[int]
+    settings: ClipSettings
+    chunk: bytes
+    def __init__(self, settings: _Optional[_Union[ClipSettings, _Mapping]] = ..., chunk: _Optional[bytes] = ...) -> None: ...
+
+class PaintClipResponse(_message.Message):
+    __slots__ = ("progress", "chunk", "result")
+    PROGRESS_FIELD_NUMBER: _ClassVar[int]
+    CHUNK_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    progress: _common_pb2.Progress
+    chunk: bytes
+    result: ClipResult
+    def __init__(self, progress: _Optional[_Union[_common_pb2.Progress, _Mapping]] = ..., chunk: _Optional[bytes] = ..., result: _Optional[_Union[ClipResult, _Mapping]] = ...) -> None: ...

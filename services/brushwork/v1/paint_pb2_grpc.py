@@ -53,6 +53,11 @@ class PaintServiceStub:
                 request_serializer=brushwork_dot_v1_dot_paint__pb2.PaintBatchRequest.SerializeToString,
                 response_deserializer=brushwork_dot_v1_dot_paint__pb2.PaintBatchResponse.FromString,
                 _registered_method=True)
+        self.PaintClip = channel.stream_stream(
+                '/brushwork.v1.PaintService/PaintClip',
+                request_serializer=brushwork_dot_v1_dot_paint__pb2.PaintClipRequest.SerializeToString,
+                response_deserializer=brushwork_dot_v1_dot_paint__pb2.PaintClipResponse.FromString,
+                _registered_method=True)
         self.PaintSheet = channel.unary_unary(
                 '/brushwork.v1.PaintService/PaintSheet',
                 request_serializer=brushwork_dot_v1_dot_paint__pb2.PaintSheetRequest.SerializeToString,
@@ -94,6 +99,14 @@ class PaintServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PaintClip(self, request_iterator, context):
+        """Paint a video or an animation, or make a timelapse of a photo. Send the settings and the file,
+        and close your side. The first response comes at once, and says that the server has room.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def PaintSheet(self, request, context):
         """One picture that shows a photo, small, in the style of each of the best matches.
         """
@@ -125,6 +138,11 @@ def add_PaintServiceServicer_to_server(servicer, server):
                     servicer.PaintBatch,
                     request_deserializer=brushwork_dot_v1_dot_paint__pb2.PaintBatchRequest.FromString,
                     response_serializer=brushwork_dot_v1_dot_paint__pb2.PaintBatchResponse.SerializeToString,
+            ),
+            'PaintClip': grpc.stream_stream_rpc_method_handler(
+                    servicer.PaintClip,
+                    request_deserializer=brushwork_dot_v1_dot_paint__pb2.PaintClipRequest.FromString,
+                    response_serializer=brushwork_dot_v1_dot_paint__pb2.PaintClipResponse.SerializeToString,
             ),
             'PaintSheet': grpc.unary_unary_rpc_method_handler(
                     servicer.PaintSheet,
@@ -222,6 +240,33 @@ class PaintService:
             '/brushwork.v1.PaintService/PaintBatch',
             brushwork_dot_v1_dot_paint__pb2.PaintBatchRequest.SerializeToString,
             brushwork_dot_v1_dot_paint__pb2.PaintBatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PaintClip(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/brushwork.v1.PaintService/PaintClip',
+            brushwork_dot_v1_dot_paint__pb2.PaintClipRequest.SerializeToString,
+            brushwork_dot_v1_dot_paint__pb2.PaintClipResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -22,10 +22,11 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from brushwork.v1 import clip_pb2 as brushwork_dot_v1_dot_clip__pb2
 from brushwork.v1 import common_pb2 as brushwork_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x62rushwork/v1/stylization.proto\x12\x0c\x62rushwork.v1\x1a\x19\x62rushwork/v1/common.proto\"\x87\x01\n\x0bStyleSource\x12(\n\x08painting\x18\x01 \x01(\x0b\x32\x16.brushwork.v1.Painting\x12\x0e\n\x06\x61rtist\x18\x02 \x01(\t\x12\r\n\x05image\x18\x03 \x01(\x0c\x12\x13\n\x06weight\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07picture\x18\x05 \x01(\x0c\x42\t\n\x07_weight\"\x81\x01\n\x0eStylizeRequest\x12\r\n\x05photo\x18\x01 \x01(\x0c\x12*\n\x07sources\x18\x02 \x03(\x0b\x32\x19.brushwork.v1.StyleSource\x12&\n\x07options\x18\x03 \x01(\x0b\x32\x15.brushwork.v1.Options\x12\x0c\n\x04mask\x18\x04 \x01(\x0c\"\xe1\x01\n\x0fStylizeResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12)\n\x06\x66ormat\x18\x02 \x01(\x0e\x32\x19.brushwork.v1.ImageFormat\x12\r\n\x05notes\x18\x03 \x03(\t\x12;\n\x07timings\x18\x04 \x03(\x0b\x32*.brushwork.v1.StylizeResponse.TimingsEntry\x12\x19\n\x11model_fingerprint\x18\x05 \x01(\t\x1a.\n\x0cTimingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x11\n\x0fGetModelRequest\":\n\x10GetModelResponse\x12&\n\x05model\x18\x01 \x01(\x0b\x32\x17.brushwork.v1.ModelInfo\"D\n\x13WatchStylizeRequest\x12-\n\x07request\x18\x01 \x01(\x0b\x32\x1c.brushwork.v1.StylizeRequest\"|\n\x14WatchStylizeResponse\x12*\n\x08progress\x18\x01 \x01(\x0b\x32\x16.brushwork.v1.ProgressH\x00\x12/\n\x06result\x18\x02 \x01(\x0b\x32\x1d.brushwork.v1.StylizeResponseH\x00\x42\x07\n\x05\x65vent2\x8f\x02\n\x12StylizationService\x12K\n\x07Stylize\x12\x1c.brushwork.v1.StylizeRequest\x1a\x1d.brushwork.v1.StylizeResponse\"\x03\x90\x02\x01\x12\\\n\x0cWatchStylize\x12!.brushwork.v1.WatchStylizeRequest\x1a\".brushwork.v1.WatchStylizeResponse\"\x03\x90\x02\x01\x30\x01\x12N\n\x08GetModel\x12\x1d.brushwork.v1.GetModelRequest\x1a\x1e.brushwork.v1.GetModelResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x62rushwork/v1/stylization.proto\x12\x0c\x62rushwork.v1\x1a\x17\x62rushwork/v1/clip.proto\x1a\x19\x62rushwork/v1/common.proto\"\x87\x01\n\x0bStyleSource\x12(\n\x08painting\x18\x01 \x01(\x0b\x32\x16.brushwork.v1.Painting\x12\x0e\n\x06\x61rtist\x18\x02 \x01(\t\x12\r\n\x05image\x18\x03 \x01(\x0c\x12\x13\n\x06weight\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07picture\x18\x05 \x01(\x0c\x42\t\n\x07_weight\"\x81\x01\n\x0eStylizeRequest\x12\r\n\x05photo\x18\x01 \x01(\x0c\x12*\n\x07sources\x18\x02 \x03(\x0b\x32\x19.brushwork.v1.StyleSource\x12&\n\x07options\x18\x03 \x01(\x0b\x32\x15.brushwork.v1.Options\x12\x0c\n\x04mask\x18\x04 \x01(\x0c\"\xe1\x01\n\x0fStylizeResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12)\n\x06\x66ormat\x18\x02 \x01(\x0e\x32\x19.brushwork.v1.ImageFormat\x12\r\n\x05notes\x18\x03 \x03(\t\x12;\n\x07timings\x18\x04 \x03(\x0b\x32*.brushwork.v1.StylizeResponse.TimingsEntry\x12\x19\n\x11model_fingerprint\x18\x05 \x01(\t\x1a.\n\x0cTimingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x11\n\x0fGetModelRequest\":\n\x10GetModelResponse\x12&\n\x05model\x18\x01 \x01(\x0b\x32\x17.brushwork.v1.ModelInfo\"D\n\x13WatchStylizeRequest\x12-\n\x07request\x18\x01 \x01(\x0b\x32\x1c.brushwork.v1.StylizeRequest\"|\n\x14WatchStylizeResponse\x12*\n\x08progress\x18\x01 \x01(\x0b\x32\x16.brushwork.v1.ProgressH\x00\x12/\n\x06result\x18\x02 \x01(\x0b\x32\x1d.brushwork.v1.StylizeResponseH\x00\x42\x07\n\x05\x65vent\"\xbc\x01\n\x13StylizeClipSettings\x12*\n\x07sources\x18\x01 \x03(\x0b\x32\x19.brushwork.v1.StyleSource\x12&\n\x07options\x18\x02 \x01(\x0b\x32\x15.brushwork.v1.Options\x12\x0c\n\x04mask\x18\x03 \x01(\x0c\x12/\n\x0c\x63lip_options\x18\x04 \x01(\x0b\x32\x19.brushwork.v1.ClipOptions\x12\x12\n\ncheck_only\x18\x05 \x01(\x08\"\x86\x02\n\x0cStylizedClip\x12(\n\x06\x66ormat\x18\x01 \x01(\x0e\x32\x18.brushwork.v1.ClipFormat\x12\r\n\x05width\x18\x02 \x01(\x05\x12\x0e\n\x06height\x18\x03 \x01(\x05\x12\x0e\n\x06\x66rames\x18\x04 \x01(\x05\x12\x0f\n\x07seconds\x18\x05 \x01(\x01\x12\r\n\x05notes\x18\x06 \x03(\t\x12\x38\n\x07timings\x18\x07 \x03(\x0b\x32\'.brushwork.v1.StylizedClip.TimingsEntry\x12\x13\n\x0b\x66irst_frame\x18\x08 \x01(\x0c\x1a.\n\x0cTimingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"d\n\x12StylizeClipRequest\x12\x35\n\x08settings\x18\x01 \x01(\x0b\x32!.brushwork.v1.StylizeClipSettingsH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x42\x06\n\x04part\"\x89\x01\n\x13StylizeClipResponse\x12*\n\x08progress\x18\x01 \x01(\x0b\x32\x16.brushwork.v1.ProgressH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x12,\n\x06result\x18\x03 \x01(\x0b\x32\x1a.brushwork.v1.StylizedClipH\x00\x42\x07\n\x05\x65vent2\xe7\x02\n\x12StylizationService\x12K\n\x07Stylize\x12\x1c.brushwork.v1.StylizeRequest\x1a\x1d.brushwork.v1.StylizeResponse\"\x03\x90\x02\x01\x12\\\n\x0cWatchStylize\x12!.brushwork.v1.WatchStylizeRequest\x1a\".brushwork.v1.WatchStylizeResponse\"\x03\x90\x02\x01\x30\x01\x12V\n\x0bStylizeClip\x12 .brushwork.v1.StylizeClipRequest\x1a!.brushwork.v1.StylizeClipResponse(\x01\x30\x01\x12N\n\x08GetModel\x12\x1d.brushwork.v1.GetModelRequest\x1a\x1e.brushwork.v1.GetModelResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,28 +35,40 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_STYLIZERESPONSE_TIMINGSENTRY']._loaded_options = None
   _globals['_STYLIZERESPONSE_TIMINGSENTRY']._serialized_options = b'8\001'
+  _globals['_STYLIZEDCLIP_TIMINGSENTRY']._loaded_options = None
+  _globals['_STYLIZEDCLIP_TIMINGSENTRY']._serialized_options = b'8\001'
   _globals['_STYLIZATIONSERVICE'].methods_by_name['Stylize']._loaded_options = None
   _globals['_STYLIZATIONSERVICE'].methods_by_name['Stylize']._serialized_options = b'\220\002\001'
   _globals['_STYLIZATIONSERVICE'].methods_by_name['WatchStylize']._loaded_options = None
   _globals['_STYLIZATIONSERVICE'].methods_by_name['WatchStylize']._serialized_options = b'\220\002\001'
   _globals['_STYLIZATIONSERVICE'].methods_by_name['GetModel']._loaded_options = None
   _globals['_STYLIZATIONSERVICE'].methods_by_name['GetModel']._serialized_options = b'\220\002\001'
-  _globals['_STYLESOURCE']._serialized_start=76
-  _globals['_STYLESOURCE']._serialized_end=211
-  _globals['_STYLIZEREQUEST']._serialized_start=214
-  _globals['_STYLIZEREQUEST']._serialized_end=343
-  _globals['_STYLIZERESPONSE']._serialized_start=346
-  _globals['_STYLIZERESPONSE']._serialized_end=571
-  _globals['_STYLIZERESPONSE_TIMINGSENTRY']._serialized_start=525
-  _globals['_STYLIZERESPONSE_TIMINGSENTRY']._serialized_end=571
-  _globals['_GETMODELREQUEST']._serialized_start=573
-  _globals['_GETMODELREQUEST']._serialized_end=590
-  _globals['_GETMODELRESPONSE']._serialized_start=592
-  _globals['_GETMODELRESPONSE']._serialized_end=650
-  _globals['_WATCHSTYLIZEREQUEST']._serialized_start=652
-  _globals['_WATCHSTYLIZEREQUEST']._serialized_end=720
-  _globals['_WATCHSTYLIZERESPONSE']._serialized_start=722
-  _globals['_WATCHSTYLIZERESPONSE']._serialized_end=846
-  _globals['_STYLIZATIONSERVICE']._serialized_start=849
-  _globals['_STYLIZATIONSERVICE']._serialized_end=1120
+  _globals['_STYLESOURCE']._serialized_start=101
+  _globals['_STYLESOURCE']._serialized_end=236
+  _globals['_STYLIZEREQUEST']._serialized_start=239
+  _globals['_STYLIZEREQUEST']._serialized_end=368
+  _globals['_STYLIZERESPONSE']._serialized_start=371
+  _globals['_STYLIZERESPONSE']._serialized_end=596
+  _globals['_STYLIZERESPONSE_TIMINGSENTRY']._serialized_start=550
+  _globals['_STYLIZERESPONSE_TIMINGSENTRY']._serialized_end=596
+  _globals['_GETMODELREQUEST']._serialized_start=598
+  _globals['_GETMODELREQUEST']._serialized_end=615
+  _globals['_GETMODELRESPONSE']._serialized_start=617
+  _globals['_GETMODELRESPONSE']._serialized_end=675
+  _globals['_WATCHSTYLIZEREQUEST']._serialized_start=677
+  _globals['_WATCHSTYLIZEREQUEST']._serialized_end=745
+  _globals['_WATCHSTYLIZERESPONSE']._serialized_start=747
+  _globals['_WATCHSTYLIZERESPONSE']._serialized_end=871
+  _globals['_STYLIZECLIPSETTINGS']._serialized_start=874
+  _globals['_STYLIZECLIPSETTINGS']._serialized_end=1062
+  _globals['_STYLIZEDCLIP']._serialized_start=1065
+  _globals['_STYLIZEDCLIP']._serialized_end=1327
+  _globals['_STYLIZEDCLIP_TIMINGSENTRY']._serialized_start=550
+  _globals['_STYLIZEDCLIP_TIMINGSENTRY']._serialized_end=596
+  _globals['_STYLIZECLIPREQUEST']._serialized_start=1329
+  _globals['_STYLIZECLIPREQUEST']._serialized_end=1429
+  _globals['_STYLIZECLIPRESPONSE']._serialized_start=1432
+  _globals['_STYLIZECLIPRESPONSE']._serialized_end=1569
+  _globals['_STYLIZATIONSERVICE']._serialized_start=1572
+  _globals['_STYLIZATIONSERVICE']._serialized_end=1931
 # @@protoc_insertion_point(module_scope)

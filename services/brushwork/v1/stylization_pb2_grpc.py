@@ -45,6 +45,11 @@ class StylizationServiceStub:
                 request_serializer=brushwork_dot_v1_dot_stylization__pb2.WatchStylizeRequest.SerializeToString,
                 response_deserializer=brushwork_dot_v1_dot_stylization__pb2.WatchStylizeResponse.FromString,
                 _registered_method=True)
+        self.StylizeClip = channel.stream_stream(
+                '/brushwork.v1.StylizationService/StylizeClip',
+                request_serializer=brushwork_dot_v1_dot_stylization__pb2.StylizeClipRequest.SerializeToString,
+                response_deserializer=brushwork_dot_v1_dot_stylization__pb2.StylizeClipResponse.FromString,
+                _registered_method=True)
         self.GetModel = channel.unary_unary(
                 '/brushwork.v1.StylizationService/GetModel',
                 request_serializer=brushwork_dot_v1_dot_stylization__pb2.GetModelRequest.SerializeToString,
@@ -70,6 +75,13 @@ class StylizationServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def StylizeClip(self, request_iterator, context):
+        """Paint a clip, with the same exchange as PaintService's PaintClip.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetModel(self, request, context):
         """What model is served.
         """
@@ -89,6 +101,11 @@ def add_StylizationServiceServicer_to_server(servicer, server):
                     servicer.WatchStylize,
                     request_deserializer=brushwork_dot_v1_dot_stylization__pb2.WatchStylizeRequest.FromString,
                     response_serializer=brushwork_dot_v1_dot_stylization__pb2.WatchStylizeResponse.SerializeToString,
+            ),
+            'StylizeClip': grpc.stream_stream_rpc_method_handler(
+                    servicer.StylizeClip,
+                    request_deserializer=brushwork_dot_v1_dot_stylization__pb2.StylizeClipRequest.FromString,
+                    response_serializer=brushwork_dot_v1_dot_stylization__pb2.StylizeClipResponse.SerializeToString,
             ),
             'GetModel': grpc.unary_unary_rpc_method_handler(
                     servicer.GetModel,
@@ -151,6 +168,33 @@ class StylizationService:
             '/brushwork.v1.StylizationService/WatchStylize',
             brushwork_dot_v1_dot_stylization__pb2.WatchStylizeRequest.SerializeToString,
             brushwork_dot_v1_dot_stylization__pb2.WatchStylizeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StylizeClip(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/brushwork.v1.StylizationService/StylizeClip',
+            brushwork_dot_v1_dot_stylization__pb2.StylizeClipRequest.SerializeToString,
+            brushwork_dot_v1_dot_stylization__pb2.StylizeClipResponse.FromString,
             options,
             channel_credentials,
             insecure,

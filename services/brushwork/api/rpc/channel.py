@@ -5,9 +5,10 @@ import json
 import os
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import grpc
@@ -15,8 +16,8 @@ import grpc
 from brushwork.api import batches, progress
 from brushwork.api import messages as m
 from brushwork.api.errors import InvalidInput, Unavailable
-from brushwork.api.rpc import forks
-from brushwork.api.rpc.methods import METHODS
+from brushwork.api.rpc import forks, transfer
+from brushwork.api.rpc.methods import CLIP_METHODS, METHODS
 from brushwork.api.rpc.status import from_rpc_error
 from brushwork.api.tls import PLAIN, Tls, contents
 
@@ -61,6 +62,17 @@ def credentials(address: str, tls: Tls) -> tuple[str, grpc.ChannelCredentials | 
     if not (tls.ca or address.startswith(_SECURE)):
         return address, None
     return address.removeprefix(_SECURE), grpc.ssl_channel_credentials(*map(contents, (tls.ca, tls.key, tls.cert)))
+
+
+def _start(name: str, request: Any, watched: bool, channel: Any, **keywords: Any) -> Any:
+    """A call with one request, or if `watched` its stream."""
+    method = METHODS[name]
+    if watched and (watch := method.watch):
+        start = channel.unary_stream(watch.path, response_deserializer=watch.decode_event)
+        return start(watch.encode_request(request), **keywords)
+    start = channel.unary_unary(method.path)
+    start = getattr(start, "future", start)  # the blocking form could not be cancelled
+    return start(method.request.encode(request), **keywords)
 
 
 @dataclass(eq=False)
@@ -138,21 +150,13 @@ class _Calling:
 
     @contextmanager
     def _started(
-        self, name: str, request: Any, timeout: float | None, *, watched: bool, headers: Mapping[str, str] | None = None
+        self, start: Callable[..., Any], timeout: float | None, headers: Mapping[str, str] | None = None
     ) -> Iterator[Any]:
-        """A call under way, or with `watched` its stream. Leaving the block cancels it."""
-        method = METHODS[name]
+        """The call that `start` makes on a gRPC channel. Leaving the block cancels it."""
         keywords = {"timeout": timeout, "metadata": tuple({**self._headers, **(headers or {})}.items())}
-        watch = method.watch if watched else None
-        message = watch.encode_request(request) if watch else method.request.encode(request)
         with self._link() as link:
             try:
-                if watch:
-                    start = link.channel.unary_stream(watch.path, response_deserializer=watch.decode_event)
-                else:
-                    start = link.channel.unary_unary(method.path)
-                    start = getattr(start, "future", start)  # the blocking form could not be cancelled
-                call = start(message, **keywords)
+                call = start(link.channel, **keywords)
             except ValueError:  # another thread may have closed the channel just now
                 self._refuse_if_closed()
                 raise
@@ -175,7 +179,11 @@ class Channel(_Calling):
     _library = grpc
 
     def call(self, name: str, request: Any, timeout: float | None, listener: progress.Listener | None = None) -> Any:
-        with forks.calling(), self._started(name, request, timeout, watched=bool(listener)) as reply:
+        if name in CLIP_METHODS:
+            clip = transfer.Blocking(CLIP_METHODS[name], request, listener)
+            with forks.calling(), self._started(clip.start, timeout) as stream:
+                return clip.finish(stream)
+        with forks.calling(), self._started(partial(_start, name, request, bool(listener)), timeout) as reply:
             batches.when_abandoned(reply.cancel)
             if not listener:
                 return METHODS[name].response.decode(reply.result())
@@ -222,7 +230,11 @@ class AsyncChannel(_Calling):
     ) -> Any:
         self._open()
         try:
-            with self._started(name, request, timeout, watched=bool(listener), headers=headers) as reply:
+            if name in CLIP_METHODS:
+                clip = transfer.Async(CLIP_METHODS[name], request, listener)
+                with self._started(clip.start, timeout, headers) as stream:
+                    return await clip.finish(stream)
+            with self._started(partial(_start, name, request, bool(listener)), timeout, headers) as reply:
                 if not listener:
                     return METHODS[name].response.decode(await reply)
                 async for event in reply:

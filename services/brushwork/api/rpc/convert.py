@@ -12,11 +12,9 @@ from brushwork.api.errors import InvalidInput
 T = TypeVar("T")
 M = TypeVar("M", bound=Message)
 
-_FORMAT_PREFIX = "IMAGE_FORMAT_"  # ImageFormat is the API's only enum
-
 
 def to_proto(value: Any, kind: type[M]) -> M:
-    return kind(**_fields(value))
+    return kind(**_fields(value, kind.DESCRIPTOR))
 
 
 def from_proto(message: Message, kind: type[T]) -> T:
@@ -25,22 +23,28 @@ def from_proto(message: Message, kind: type[T]) -> T:
     return kind(**{f.name: _plain(f, value, nested.get(f.name)) for f, value in message.ListFields()})
 
 
-def _fields(value: Any) -> Any:
+def _fields(value: Any, message: Any) -> dict[str, Any]:
+    return {f.name: _wire(message.fields_by_name[f.name], getattr(value, f.name)) for f in dataclasses.fields(value)}
+
+
+def _wire(field: FieldDescriptor, value: Any) -> Any:
     if isinstance(value, tuple):
-        return [_fields(item) for item in value]
-    if not dataclasses.is_dataclass(value):
-        return value
-    fields = {f.name: _fields(getattr(value, f.name)) for f in dataclasses.fields(value)}
-    if fields.get("format"):
-        fields["format"] = _FORMAT_PREFIX + fields["format"].upper()
-    return fields
+        return [_wire(field, item) for item in value]
+    if dataclasses.is_dataclass(value):
+        return _fields(value, field.message_type)
+    return _prefix(field.enum_type) + value.upper() if field.enum_type and value else value
+
+
+def _prefix(enum: Any) -> str:
+    """What all its values' names begin with, such as IMAGE_FORMAT_."""
+    return enum.values[0].name.removesuffix("UNSPECIFIED")
 
 
 def _plain(field: FieldDescriptor, value: Any, nested: type | None) -> Any:
     if field.enum_type:
         if value not in field.enum_type.values_by_number:
             raise InvalidInput(f"{value} is not a known {field.name}")
-        return field.enum_type.values_by_number[value].name.removeprefix(_FORMAT_PREFIX).lower()
+        return field.enum_type.values_by_number[value].name.removeprefix(_prefix(field.enum_type)).lower()
     if nested:
         return tuple(from_proto(item, nested) for item in value) if field.is_repeated else from_proto(value, nested)
     if field.is_repeated:

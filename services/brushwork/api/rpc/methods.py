@@ -7,6 +7,7 @@ from google.protobuf import message_factory
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError, Message
 
+from brushwork.api import clip_messages as c
 from brushwork.api import messages as m
 from brushwork.api.errors import Error, InvalidInput
 from brushwork.api.rpc.convert import from_proto, to_proto
@@ -94,6 +95,46 @@ class BatchMethod:
         return paint_pb2.PaintBatchResponse(result=to_proto(outcome, paint_pb2.PaintResponse)).SerializeToString()
 
 
+class ClipMethod(Generic[Request, Response]):
+    """Settings and then a file's chunks go up. Progress, the painted file's chunks and then its facts come back."""
+
+    def __init__(self, module: Any, name: str, request: type[Request], response: type[Response]) -> None:
+        (service,) = module.DESCRIPTOR.services_by_name.values()
+        self.name, self.request, self.response = name, request, response
+        self.service: str = service.full_name
+        self.path = f"/{self.service}/{name}"
+        self._part: Any = message_factory.GetMessageClass(service.methods_by_name[name].input_type)
+        self._event: Any = message_factory.GetMessageClass(service.methods_by_name[name].output_type)
+
+    def encode_part(self, part: Request | bytes) -> bytes:
+        return _one_of(self._part, "chunk" if isinstance(part, bytes) else "settings", part)
+
+    def decode_settings(self, data: bytes) -> Request:
+        if not (part := _parsed(self._part, data)).HasField("settings"):
+            raise InvalidInput("the first message must hold the settings")
+        return from_proto(part.settings, self.request)
+
+    def decode_chunk(self, data: bytes) -> bytes:
+        if not (part := _parsed(self._part, data)).HasField("chunk"):
+            raise InvalidInput("every message after the first must hold a chunk of the file")
+        return part.chunk
+
+    def encode_event(self, event: m.Progress | bytes | Response) -> bytes:
+        return _one_of(self._event, {m.Progress: "progress", bytes: "chunk"}.get(type(event), "result"), event)
+
+    def decode_event(self, data: bytes) -> m.Progress | bytes | Response:
+        event = self._event.FromString(data)
+        if event.HasField("progress"):
+            return from_proto(event.progress, m.Progress)
+        return event.chunk if event.HasField("chunk") else from_proto(event.result, self.response)
+
+
+def _one_of(kind: Any, name: str, value: Any) -> bytes:
+    if inner := kind.DESCRIPTOR.fields_by_name[name].message_type:
+        value = to_proto(value, message_factory.GetMessageClass(inner))
+    return kind(**{name: value}).SerializeToString()
+
+
 PAINT_BATCH = BatchMethod()
 PAINT = Method(paint_pb2, "Paint", m.PaintRequest, m.Result)
 PAINT_SHEET = Method(paint_pb2, "PaintSheet", m.SheetRequest, m.Sheet)
@@ -116,4 +157,8 @@ METHODS: dict[str, Method[Any, Any]] = {
     "get_gallery": GET_GALLERY,
     "stylize": STYLIZE,
     "get_model": GET_MODEL,
+}
+CLIP_METHODS: dict[str, ClipMethod[Any, Any]] = {
+    "paint_clip": ClipMethod(paint_pb2, "PaintClip", c.ClipSettings, c.ClipResult),
+    "stylize_clip": ClipMethod(stylization_pb2, "StylizeClip", c.StylizeClipSettings, c.StylizedClip),
 }

@@ -1,7 +1,6 @@
 """The page's files and its endpoints, each a thin wrapper on the pipeline."""
 
 import base64
-import json
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
 from dataclasses import replace
@@ -19,9 +18,10 @@ from brushwork.catalogue.text import read_text
 from brushwork.imaging.decode import decode
 from brushwork.imaging.encode import encode
 from brushwork.orchestrator.pipeline import Pipeline, copy_request
-from brushwork.server.http_server import Handler, HttpServer, failure, read_in_time
+from brushwork.server.http_server import Handler, HttpServer, read_in_time
 from brushwork.server.ledger import Bill
-from brushwork.server.web import form, tiles
+from brushwork.server.web import answers, form, tiles
+from brushwork.server.web.clips import add_clips
 from brushwork.server.web.samples import SAMPLES
 
 Event = m.Progress | m.Result | Error
@@ -34,8 +34,6 @@ _TYPES = {
     ".svg": "image/svg+xml",
     ".jpg": "image/jpeg",
 }
-_STREAM = "application/x-ndjson"
-_LONGEST_HEADER = 3600  # bytes; nginx takes 4 KB of headers by default
 _PIECE = 3 * 2**16  # bytes; base64 takes three at a time
 _COPY_SIDE = 2560  # pixels: enough for a print, and about a megabyte to send
 
@@ -43,7 +41,7 @@ _COPY_SIDE = 2560  # pixels: enough for a print, and about a megabyte to send
 def add_page(server: HttpServer, pipeline: Pipeline) -> None:
     async def paint(request: web.Request, bill: Bill) -> web.StreamResponse:
         await bill.expect(wanted := form.paint(await form.fields(request, bill)))
-        if _STREAM in request.headers.get("Accept", ""):
+        if answers.STREAM in request.headers.get("Accept", ""):
             return await _stream(request, bill, progress.events(lambda: pipeline.paint(wanted)))
         return _picture(await pipeline.paint(wanted))
 
@@ -103,6 +101,7 @@ def add_page(server: HttpServer, pipeline: Pipeline) -> None:
     server.add_call(("GET",), "/api/painting", "GetPainting", painting)
     server.add_call(("GET",), "/api/artists", "ListArtists", artists)
     server.add_call(("GET",), "/api/info", "Info", info)
+    add_clips(server, pipeline)
     server.add_plain("/api/media", media)
     for file in _STATIC.iterdir():
         if file.suffix in _TYPES:
@@ -124,41 +123,26 @@ def _json(value: Any) -> web.Response:
 
 
 def _picture(result: m.Result) -> web.Response:
-    facts = m.to_json(result)  # JSON escapes all that is not printable ASCII, so a title cannot end the header
-    if len(facts) > _LONGEST_HEADER:
-        facts = m.to_json(replace(result, reading=m.Reading(summary=result.reading.summary[:200])))
-    return web.Response(body=result.data, content_type=f"image/{result.format}", headers={"Brushwork-Facts": facts})
+    return web.Response(body=result.data, content_type=f"image/{result.format}", headers=answers.facts(result))
 
 
 async def _stream(request: web.Request, bill: Bill, events: AsyncGenerator[Event, None]) -> web.StreamResponse:
-    """A line of JSON for each event. A failure before the first is an ordinary error response."""
-    response = web.StreamResponse(headers={"Content-Type": _STREAM, "X-Accel-Buffering": "no"})
-
-    async def write(event: Event) -> None:
-        picture = event.preview if isinstance(event, m.Progress) else getattr(event, "data", b"")
-        bill.answering(len(picture))
-        with read_in_time(request, len(picture) * 4 // 3):
-            await response.prepare(request)
-            for piece in _line(event, picture):
-                await response.write(piece)
-
-    try:
-        async with aclosing(events):
-            async for event in events:
-                await write(event)
-    except Error as error:
-        if response.prepared:
-            await write(error)
-            with read_in_time(request, 0):
-                await response.write_eof()
-        raise
+    """A line of JSON for each event."""
+    async with answers.lines(request) as response, aclosing(events):
+        async for event in events:
+            picture = event.preview if isinstance(event, m.Progress) else getattr(event, "data", b"")
+            bill.answering(len(picture))
+            with read_in_time(request, len(picture) * 4 // 3):
+                await response.prepare(request)
+                for piece in _line(event, picture):
+                    await response.write(piece)
     return response
 
 
 def _line(event: Event, picture: bytes) -> Iterator[bytes]:
     """In pieces, so that a large picture is not copied whole."""
     if isinstance(event, Error):
-        yield f"{json.dumps(failure(event))}\n".encode()
+        yield answers.error_line(event)
         return
     kind = "progress" if isinstance(event, m.Progress) else "result"
     yield f'{{"{kind}": {m.to_json(event)}, "picture": "'.encode()
