@@ -113,8 +113,8 @@ async def test_a_timelapse_goes_in_small_steps_from_the_bare_sheet_to_the_painti
     plan = await planned(networks, PAN[0], medium)
     frames = [np.asarray(picture.rgb) for picture in timelapse.timelapse(plan, (64, 36))]
     assert len(frames) == 22 and np.array_equal(frames[-1], render(plan, (64, 36)).rgb)
-    assert frames[0].std((0, 1)).max() < 4 or medium == "mosaic"  # whose bed is laid first
-    steps = [cv2.absdiff(*pair).mean() for pair in itertools.pairwise(frames)]
+    assert frames[0].std((0, 1)).max() < 4
+    steps = [cv2.absdiff(*pair).mean() for pair in itertools.pairwise(frames[1:])]  # a mosaic's bed comes at once
     assert max(steps) < 0.7 * cv2.absdiff(frames[0], frames[-1]).mean() and sum(step > 0 for step in steps) > 16
 
 

@@ -73,6 +73,14 @@ def test_a_fade_from_black_does_not_keep_the_palette_of_black():
     assert found[-1].shot is not found[0].shot
 
 
+def test_a_thing_that_jumps_is_painted_in_each_frame_and_one_that_glides_is_not():
+    def ball(places):
+        return [cv2.circle(shot(), (x, y), 16, (0, 255, 255), cv2.FILLED) for x, y in places]
+
+    assert len(spans(ball([(50, 50), (300, 280), (540, 60), (90, 290), (310, 40)]))) == 5
+    assert len(spans(ball((50 + 4 * step, 50) for step in range(5)))) <= 3
+
+
 def test_a_blink_is_painted_where_there_is_an_eye():
     blink, eye = shot(), np.zeros(GRID, np.float32)
     blink[100:106, 300:316], eye[46:57, 146:162] = 0, 1

@@ -10,8 +10,8 @@ import numpy as np
 from PIL import Image
 
 from brushwork.painting.canvas import Size
-from brushwork.painting.film.keyframes import Span, Step
 from brushwork.painting.film.motion import moved, places, size_of
+from brushwork.painting.film.spans import Span, Step
 from brushwork.painting.marks.analysis import working_shape
 from brushwork.painting.marks.fields import Array, F, blur, ramp, resize
 from brushwork.painting.marks.plan import LEAST_ZOOM

@@ -16,7 +16,8 @@ from brushwork.imaging.palette import Pixels
 from brushwork.painting import render
 from brushwork.painting.canvas import Size
 from brushwork.painting.film import carry
-from brushwork.painting.film.keyframes import LONGEST_SPAN, Keyframes, Span, Step
+from brushwork.painting.film.keyframes import KEPT_BYTES, LONGEST_SPAN, Keyframes
+from brushwork.painting.film.spans import Span, Step
 from brushwork.painting.marks.fields import Array
 from brushwork.painting.networks import Networks
 from brushwork.painting.plan import Plan, analyse
@@ -29,7 +30,7 @@ _CANVAS_BYTES = 70  # for each pixel
 
 def memory(photo: Size, size: Size) -> int:
     """The most bytes that painting a clip takes, whatever its length."""
-    waiting = 2 * LONGEST_SPAN * (_MOTION_BYTES + 3 * math.prod(photo))
+    waiting = 2 * (LONGEST_SPAN * _MOTION_BYTES + min(LONGEST_SPAN * 3 * math.prod(photo), KEPT_BYTES))
     return waiting + _CANVAS_BYTES * math.prod(carry.canvas_size(size))
 
 
@@ -51,7 +52,7 @@ async def paint_frames(
         slices.checkpoint()
         pixels = passage.picture(step, size)
         colours: Array = cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
-        if step.frame is None:
+        if not photo_shows or step.frame is None:
             return colours
         subject = Image.fromarray(pixels[..., 3]) if options.only else None
         picture, photo = Image.fromarray(colours), Image.fromarray(step.frame)
