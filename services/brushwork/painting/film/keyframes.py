@@ -15,6 +15,7 @@ from brushwork.painting.marks.fields import Array, resize
 LONGEST_SPAN = 24  # frames
 KEPT_BYTES = 150_000_000  # of one span's frames; a span of very large ones is shorter
 _WRONG = 16.0  # levels of error from which a place is not what the keyframe showed
+_DOUBTFUL = 11.0  # and from which paint from two keyframes would make a ghost
 # Shares of a frame. A keyframe is due when so much is wrong or new, and cannot be put off if the next frame
 # leaves so much of it lost. A cut turns so much wrong at once.
 _MOST_WRONG, _MOST_UNSEEN, _MOST_LOST, _CUT = 0.004, 0.25, 0.002, 0.2
@@ -85,9 +86,9 @@ class Keyframes:
         """Whether what the frame that is due lacks from the last keyframe is in the frame that follows it."""
         frame = self._waiting[-1]
         back, ahead = frame.back, frame.match_ahead(following)
-        lost = ((back.error > _WRONG) | (back.seen == 0)) & ((ahead.error > _WRONG) | (ahead.seen == 0))
+        lost = ((back.error > _DOUBTFUL) | (back.seen == 0)) & ((ahead.error > _DOUBTFUL) | (ahead.seen == 0))
         blots = cv2.morphologyEx(lost.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))  # slivers never show
-        return blots.mean() <= _MOST_LOST and not self._spoils_a_face(frame, lost)
+        return blots.mean() <= _MOST_LOST and not self._spoils_a_face(frame, lost & (back.error > _WRONG))
 
     def _spoils_a_face(self, frame: Tracked, wrong: Array) -> bool:
         if self._features is None or self._features.max() < _FEATURE:
