@@ -48,13 +48,15 @@ class Display:
 
     def converter(self) -> Callable[[av.VideoFrame, Fraction, Fraction], Frame]:
         """For one thread."""
-        colours, alphas = VideoReformatter(), VideoReformatter()
+        colours, alphas, packer = VideoReformatter(), VideoReformatter(), VideoReformatter()
         table = None if self._space == ColourSpace() else ColourTable(self._space, self._scaled)
 
         def convert(frame: av.VideoFrame, time: Fraction, duration: Fraction) -> Frame:
             with reading():
-                rgb = self._reformat(colours, frame, table.FORMAT if table else "rgb24")
-                pixels = self._upright(table.apply(rgb) if table else rgb.to_ndarray())
+                # Exact conversion is quicker to planes, even with the packing after it.
+                planes = self._reformat(colours, frame, table.FORMAT if table else "gbrp")
+                rgb = table.apply(planes) if table else packer.reformat(planes, format="rgb24", threads=1).to_ndarray()
+                pixels = self._upright(rgb)
                 if not self.transparent:
                     return Frame(pixels, None, time, duration)
                 alpha = self._upright(self._reformat(alphas, frame, "rgba").to_ndarray()[..., 3])
