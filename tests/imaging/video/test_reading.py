@@ -83,8 +83,10 @@ def test_the_containers_crop_is_applied():
     assert np.abs(corners(frame.pixels) - QUARTERS[0, 1]).max() <= 4
 
 
-def test_the_last_frame_lasts_as_long_as_the_file_says():
-    assert read(movie(greys(6), times=[0, 40, 80, 120, 900, 940]))[0].duration * 1000 == 980
+@pytest.mark.parametrize("pause", range(1, 8))
+def test_the_last_frame_lasts_as_long_as_the_file_says(pause):
+    times = [40 * index + 700 * (index >= pause) for index in range(8)]
+    assert read(movie([quarters()] * 8, times=times))[0].duration * 1000 == times[-1] + 40
 
 
 def test_a_frame_of_another_size_is_scaled_to_the_first():
@@ -96,7 +98,8 @@ def test_a_frame_of_another_size_is_scaled_to_the_first():
                 packet = next(part.demux())
                 packet.stream = stream
                 out.mux(packet)
-    assert [frame.pixels.shape for frame in read(file.getvalue())[1]] == [(16, 32, 3)] * 2
+    first, second = read(file.getvalue())[1]
+    assert first.pixels.shape == second.pixels.shape and np.abs(corners(second.pixels) - QUARTERS).max() < 8
 
 
 @pytest.mark.parametrize("full", [False, True])
