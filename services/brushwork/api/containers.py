@@ -9,7 +9,10 @@ from typing import BinaryIO, NamedTuple
 
 from brushwork.api.errors import InvalidInput, TooLarge
 
-_MAX_READS = 2_000_000  # several times what a real file at the limits takes
+_MAX_PARTS = 2_000_000  # reads, or an MP4's samples: more than a real file at the limits has
+_TOO_MANY_PARTS = f"the clip's file has too many parts; the limit is {_MAX_PARTS:,}"
+_FILM_BOXES = (b"moov", b"moof", b"mdat")
+_PARENT_BOXES = (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"moof", b"traf")
 # Matroska's elements, by their IDs in RFC 9559.
 _SEGMENT, _CLUSTER, _BLOCK_GROUP, _BLOCKS = 0x18538067, 0x1F43B675, 0xA0, (0xA1, 0xA3)
 _IN_A_CLUSTER = {_BLOCK_GROUP, *_BLOCKS, 0xE7, 0xA7, 0xAB, 0x5854, 0xEC, 0xBF, 0x9B, 0xFA, 0xFB, 0xA4, 0x75A1, 0x75A2}
@@ -41,8 +44,8 @@ class _Cursor:
 
     def read(self, count: int) -> bytes:
         self._reads += 1
-        if self._reads > _MAX_READS:
-            raise TooLarge("the clip's file has too many parts; export it again")
+        if self._reads > _MAX_PARTS:
+            raise TooLarge(_TOO_MANY_PARTS)
         self._file.seek(self.at)
         self.skip(count)
         return self._file.read(count)
@@ -97,15 +100,35 @@ def webp_steps(file: BinaryIO) -> Iterator[Step]:
 
 
 def check_mp4(file: BinaryIO) -> None:
-    """Only the boxes with the film in them count, since phones append data of their own."""
-    cursor = _Cursor(file)
-    while cursor.end - cursor.at >= 8:
+    """Also counts the samples, since FFmpeg allocates an index for as many as the file claims."""
+    cursor, samples, sound, uncompressed = _Cursor(file), 0, False, False
+    for name in _boxes(cursor, cursor.end):
+        if name == b"trak":
+            sound = uncompressed = False
+        elif name == b"hdlr":
+            sound |= cursor.read(12)[8:] == b"soun"
+        elif name == b"stts" and cursor.read(8)[4:] == b"\0\0\0\1":  # such sound is indexed by the chunk
+            uncompressed = sound and cursor.read(8)[4:] == b"\0\0\0\1"
+        elif name == b"trun":
+            samples += int.from_bytes(cursor.read(8)[4:])
+        elif name in (b"stsz", b"stz2") and not uncompressed:
+            samples += int.from_bytes(cursor.read(12)[8:])
+        if samples > _MAX_PARTS:
+            raise TooLarge(_TOO_MANY_PARTS)
+
+
+def _boxes(cursor: _Cursor, end: int, depth: int = 0) -> Iterator[bytes]:
+    """Each box's name, with the cursor at its content. What is no box ends the walk, since phones append such data."""
+    while end - cursor.at >= 8:
         start, header = cursor.at, cursor.read(8)
-        length = int.from_bytes(header[:4])
-        if length == 1 and header[4:] == b"mdat":
+        length, name = int.from_bytes(header[:4]), header[4:]
+        if length == 1 and name in _FILM_BOXES:
             length = int.from_bytes(cursor.read(8))
-        if length < 8 or (start + length > cursor.end and header[4:] not in (b"moov", b"moof", b"mdat")):
+        if length < 8 or (start + length > end and name not in _FILM_BOXES):
             return
+        yield name
+        if name in _PARENT_BOXES and depth < len(_PARENT_BOXES):
+            yield from _boxes(cursor, min(start + length, end), depth + 1)
         cursor.skip(start + length - cursor.at)
 
 

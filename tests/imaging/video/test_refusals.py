@@ -130,6 +130,19 @@ def test_a_small_file_may_still_be_too_long_or_large(make):
         opened(make())
 
 
+@pytest.mark.parametrize(("kind", "box", "at"), [("mp4", b"stsz", 12), ("mp4 in fragments", b"trun", 8)])
+def test_millions_of_samples_are_refused_before_they_are_indexed(kind, box, at):
+    data = bytearray(whole(kind))
+    struct.pack_into(">I", data, data.rindex(box) + at, 3_000_000)
+    with pytest.raises(TooLarge, match="too many parts"):
+        opened(data)
+
+
+def test_uncompressed_sound_may_have_any_number_of_samples(monkeypatch):
+    monkeypatch.setattr("brushwork.api.containers._MAX_PARTS", 1000)
+    assert opened(movie(greys(2), "mov", sound="pcm_s16le")).count == 2
+
+
 def referring(data, name):
     """A MOV whose frames are in the file `name` beside it, by a Macintosh alias."""
     path = f"disk:{name}".encode().ljust(32, b"\0")

@@ -130,5 +130,5 @@ def _decoder(stream: av.VideoStream) -> av.VideoCodecContext:
         decoder = cast(av.VideoCodecContext, av.CodecContext.create(_ALPHA_DECODERS[decoder.name], "r"))
         decoder.color_primaries, decoder.color_trc = stream.cctx.color_primaries, stream.cctx.color_trc
     decoder.options = dict(DECODER_OPTIONS)
-    decoder.thread_count = 1  # with more, H.264's decoder does not always report damage
+    decoder.thread_count = 1  # the other cores paint
     return decoder
