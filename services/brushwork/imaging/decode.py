@@ -69,7 +69,7 @@ def _picture(image: Image.Image, data: bytes, what: str) -> Picture:
     # A plain image, never the file's reader, which may need the `info` that is cleared below.
     rgb = colour.convert("RGB") if colour is image or colour.mode != "RGB" else colour
     if alpha is not None:
-        rgb = _fill_hidden(rgb, alpha)
+        rgb = fill_hidden(rgb, alpha)
     dpi = _resolution(image)
     rgb.info = {}
     return Picture(rgb, alpha, tuple(notes), dpi)
@@ -110,10 +110,10 @@ def _split(image: Image.Image) -> tuple[Image.Image, Image.Image | None]:
     return image, None if alpha is None or alpha.getextrema()[0] == 255 else alpha
 
 
-def _fill_hidden(rgb: Image.Image, alpha: Image.Image) -> Image.Image:
+def fill_hidden(rgb: Image.Image, alpha: Image.Image) -> Image.Image:
     """Replace hidden pixels with the nearby visible colours, so they tint nothing and leave no rim."""
     if (box := alpha.getbbox()) and box != (0, 0, *rgb.size):  # a cut-out is filled alike on a canvas of any size
-        subject = _fill_hidden(rgb.crop(box), alpha.crop(box))
+        subject = fill_hidden(rgb.crop(box), alpha.crop(box))
         page = subject.resize((1, 1), Image.Resampling.BOX).resize(rgb.size, Image.Resampling.NEAREST)
         page.paste(subject, box[:2])
         return page

@@ -13,7 +13,7 @@ from PIL import Image
 
 from brushwork.api.errors import InvalidInput, TooLarge, Unavailable
 from brushwork.api.limits import LIMITS
-from brushwork.imaging.decode import _fill_hidden
+from brushwork.imaging.decode import fill_hidden
 
 Size = tuple[int, int]  # width and height
 
@@ -49,7 +49,7 @@ class Clip(ABC):
 def frame_of(rgb: Image.Image, alpha: Image.Image | None, time: Fraction, duration: Fraction) -> Frame:
     if alpha is None:
         return Frame(np.array(rgb), None, time, duration)
-    rgb = rgb if alpha.getextrema() == (255, 255) else _fill_hidden(rgb, alpha)
+    rgb = rgb if alpha.getextrema() == (255, 255) else fill_hidden(rgb, alpha)
     return Frame(np.array(rgb), np.array(alpha), time, duration)
 
 
