@@ -68,7 +68,7 @@ STAGES = {
     "planes": ("oil", freehand, "in_planes", first),
     "grading": ("watercolour", analysis, "graded", first),
     "marks": ("artist", plan, "place", first),
-    "mask": ("style-image", render, "_cover", lambda *_: None),
+    "mask": ("style-image", render, "over_photo", first),
     "refine": ("refined", refiner.Refiner, "towards_motifs", lambda self, *given: unchanged(*given)),
 }
 

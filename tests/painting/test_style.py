@@ -84,3 +84,14 @@ def test_a_print_is_measured_as_a_print_and_an_oil_as_an_oil(studio, model):
 def test_a_blend_takes_the_handling_of_its_heaviest_part(studio, style_of):
     blend = [brushwork.Style(painting=STARRY), brushwork.Style(artist="seurat", weight=2)]
     assert style_of(studio, blend=blend).handling == handlings.ARTISTS["Georges Seurat"]
+
+
+def test_a_painters_usual_colours_yield_to_a_painting_that_is_asked_for(studio, style_of):
+    usual = style_of(studio, artist="matisse").handling
+    for asked in (
+        {"painting": "henri-matisse_goldfish"},
+        {"blend": [brushwork.Style(painting=STARRY), brushwork.Style(artist="matisse", weight=2)]},
+    ):
+        handling = style_of(studio, **asked).handling
+        assert handling.borrowed == 1 > usual.borrowed and handling.medium.layers == usual.medium.layers
+        assert handling.medium.grade.conviction < usual.medium.grade.conviction

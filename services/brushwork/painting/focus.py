@@ -28,7 +28,7 @@ class Focus:
 
     @property
     def attention(self) -> Attention:
-        return self.detail, self.skin
+        return self.detail, self.skin, self.subject
 
     @property
     def hold(self) -> Floats:

@@ -9,9 +9,12 @@ import numpy as np
 from brushwork.imaging.palette import LUMA
 from brushwork.imaging.signature import Signature
 from brushwork.painting.library import Technique
+from brushwork.painting.marks import figures, palettes
 from brushwork.painting.marks.kinds import (
     Accents,
+    Blocks,
     Brush,
+    Colour,
     Direction,
     Facets,
     Flats,
@@ -19,6 +22,8 @@ from brushwork.painting.marks.kinds import (
     Layer,
     Lines,
     Medium,
+    Pattern,
+    Pigments,
     Shading,
     Strokes,
     Surface,
@@ -32,13 +37,21 @@ class Handling:
     texture: float  # how much of the generator's and the motifs' fine detail shows over the marks, from 0 to 1
     stray: float = 1.1  # how far outlines wander from the photo's, in the marks' units
     in_planes: bool = False  # whether forms are modelled in patches of opaque colour
+    borrowed: float = 1.0  # the share of the painting's palette and motifs that is taken, beside the grade's pigments
 
     def recolouring(self, amount: float) -> "Handling":
         """With only this share of its own inks and coloured shadows."""
         medium = self.medium
         layers = (replace(each, snap=each.snap * amount) if isinstance(each, Flats) else each for each in medium.layers)
-        grade = replace(medium.grade, warmth=medium.grade.warmth * amount, black=medium.grade.black * amount)
+        shares = {name: getattr(medium.grade, name) * amount for name in ("warmth", "black", "arbitrary", "conviction")}
+        grade = replace(medium.grade, **shares)
         return replace(self, medium=replace(medium, layers=tuple(layers), grade=grade))
+
+    def yielding(self) -> "Handling":
+        """For a painting whose own colours are wanted, and not those that its painter or medium usually has."""
+        if not (grade := self.medium.grade).pigments:
+            return self
+        return replace(self, medium=replace(self.medium, grade=replace(grade, conviction=0.3)), borrowed=1)
 
 
 _CANVAS = Surface(colour=(0.8, 0.72, 0.6), weave=0.8, relief=0.08, gloss=0.1)
@@ -50,35 +63,40 @@ _BRISTLE = Brush(round=0.25, ragged=0.5, streaks=0.045, pickup=0.7, fade=0.5, dr
 _LOADED = Brush(round=0.55, ragged=0.3, streaks=0.06, pickup=0.8, fade=0.1, thickness=0.42)
 _SOFT = Brush(opacity=0.75, round=0.6, ragged=0.6, streaks=0.025, pickup=0.9, fade=0.6, dry=0.2, thickness=0.06)
 _SQUARE = Brush(round=0.08, ragged=0.3, streaks=0.04, pickup=0.4, fade=0.3, dry=0.2, thickness=0.12)
+_DRY = Brush(round=0.2, ragged=0.4, streaks=0.04, pickup=0.4, dry=0.6, opacity=0.85)
 _PEN = Brush(round=0, ragged=0, streaks=0, opacity=0.9)
 # How far each medium shows a painting's texture. One that is better without the generator has none.
 _TEXTURES = {"oil": 0.6, "impasto": 0.45, "pastel": 0.3, "cubism": 0.3}
-_EXACT = ("pop-art", "comic", "mosaic", "stained-glass")  # printed or cut, so their outlines do not stray
+_EXACT = ("pop-art", "comic", "woodblock", "mosaic", "stained-glass")  # printed or cut, so their outlines do not stray
 _OPAQUE = ("oil", "impasto", "pastel")
 
 
-def _on_canvas(texture: float, grade: Grade, *layers: Layer) -> Handling:
-    return Handling(Medium(layers=layers, surface=_CANVAS, grade=grade), texture, stray=1.7, in_planes=True)
+def _on_canvas(
+    texture: float, grade: Grade, *layers: Layer, borrowed: float = 1, surface: Surface = _CANVAS
+) -> Handling:
+    return Handling(Medium(layers=layers, surface=surface, grade=grade), texture, 1.7, grade.flatten < 0.7, borrowed)
 
 
-def _oil(texture: float, *over: Layer, grade: Grade = _GRADE, **strokes: Any) -> Handling:
+def _oil(texture: float, *over: Layer, grade: Grade = _GRADE, borrowed: float = 1, **strokes: Any) -> Handling:
     usual: dict[str, Any] = {"tolerance": 0.048, "tone_jitter": 0.025, "hue_jitter": 0.018, "brush": _BRISTLE}
-    return _on_canvas(texture, grade, Shading(strength=1, blur=2, dry=0), Strokes(**usual | strokes), *over)
+    return _on_canvas(
+        texture, grade, Shading(strength=1, blur=2, dry=0), Strokes(**usual | strokes), *over, borrowed=borrowed
+    )
 
 
 def _print(line: float, count: int = 8) -> Handling:
     ink = (0.1, 0.11, 0.16)
     layers = (
-        Flats(count=count, modelling=0.8, gradation=0.7, grain=0.03),
+        Flats(count=count, modelling=0.8, gradation=0.7),
         Accents(size=0.7, threshold=0.04, colour=ink, opacity=0.8),
         Lines(width=line, colour=ink, threshold=0.05, shortest=14, brush=_PEN),
     )
     return Handling(Medium(layers=layers, surface=_PAPER, grade=_INKED), 0.7)
 
 
-def _woodblock(texture: float) -> Handling:
-    """The inks are mostly the painting's own."""
-    return replace(in_medium("woodblock").recolouring(0.5), texture=texture)
+def _woodblock(pigments: Pigments) -> Handling:
+    medium = MEDIA["woodblock"]
+    return Handling(replace(medium, grade=replace(medium.grade, pigments=pigments)), 0, stray=0, borrowed=0)
 
 
 def _contour(
@@ -87,6 +105,13 @@ def _contour(
     brush = Brush(round=0.4, ragged=0.3, dry=0.5, opacity=0.7)
     return Lines(
         width=width, colour=colour, threshold=threshold, shortest=22, brush=brush, wobble=wobble, angular=angular
+    )
+
+
+def _around(colour: Colour, width: float, threshold: float, *, opacity: float, angular: float = 0) -> Lines:
+    brush = replace(_DRY, opacity=opacity)
+    return Lines(
+        width=width, colour=colour, threshold=threshold, shortest=28, around=8, wobble=1, angular=angular, brush=brush
     )
 
 
@@ -100,6 +125,7 @@ def _dots(texture: float) -> Handling:
 
 _DARK = Grade(saturation=1, lift=0.25, clarity=0.35, white=0.9, vignette=-0.3)
 _FEATURES = Accents(size=0.8, threshold=0.04, colour=(0.12, 0.08, 0.12), opacity=0.75, dry=0.4)
+_FACE = replace(_FEATURES, faces_only=True, opacity=0.6)
 _PRIMARIES = ((0.9, 0.75, 0.1), (0.1, 0.3, 0.75), (0.85, 0.15, 0.12), (0.15, 0.55, 0.4), (0.95, 0.9, 0.8))
 ARTISTS: dict[str, Handling] = {
     # Thick dashes that swirl, and blue outlines.
@@ -126,34 +152,64 @@ ARTISTS: dict[str, Handling] = {
     ),
     "Edgar Degas": Handling(replace(MEDIA["pastel"], grade=replace(_GRADE, lift=0.7)), 0.4),
     "Georges Seurat": _dots(0.25),
-    # Square patches, hatched on one diagonal.
+    # Square patches of ochre, green and blue, hatched on one diagonal, inside a contour that comes and goes.
     "Paul Cézanne": _oil(
-        0.15,
-        _contour((0.14, 0.18, 0.32), 1.8, 0.05, angular=3.5),
-        grade=replace(_SUNLIT, saturation=1.05, warmth=0.28, black=0.1, white=0.87), widths=(20, 12, 7, 2.8),
-        length=1.7, tone_jitter=0.04, hue_jitter=0.036, brush=replace(_SQUARE, opacity=0.85, thickness=0.04),
-        direction=Direction(follow=0.1, angle=65, swirl=0.1, scatter=8),
+        0.2,
+        _around((0.13, 0.17, 0.27), 2.8, 0.075, opacity=0.45, angular=3),
+        _FACE,
+        grade=Grade(
+            saturation=1.15, lift=0.9, clarity=0.7, white=0.92, flatten=0.45, broken=0.03, pigments=palettes.CEZANNE
+        ),
+        borrowed=0.3, widths=(22, 13, 6.5, 2.8), length=1.6, tone_jitter=0.028, hue_jitter=0.02,
+        brush=replace(_SQUARE, opacity=0.62, thickness=0.02, pickup=0.8, streaks=0.025, ragged=0.5),
+        direction=Direction(follow=0.3, angle=65, swirl=0.35, scatter=14),
     ),
-    # Flat, matt areas inside dark contours, brushed thinly up and down.
+    # Matt areas of dusty, unlikely colour inside dark contours, brushed thinly up and down.
     "Paul Gauguin": _on_canvas(
         0.25,
-        replace(_GRADE, saturation=1.2, lift=1.1, clarity=0.45, warmth=0.25, black=0.09, white=0.9),
-        Flats(count=9, modelling=0.55, gradation=0.6),
-        Strokes(
-            widths=(9, 5, 2.6), length=3, tone_jitter=0.025, hue_jitter=0.02, tolerance=0.06,
-            brush=replace(_BRISTLE, opacity=0.4, thickness=0.04, dry=0.7),
-            direction=Direction(follow=0.2, angle=85, swirl=0.05),
+        Grade(
+            saturation=1.35, lift=0.8, clarity=0.6, white=0.92, flatten=0.6, simplify=1.15, broken=0.028,
+            arbitrary=0.22, pigments=palettes.GAUGUIN,
         ),
-        _FEATURES,
-        _contour((0.12, 0.12, 0.25), 1.6, 0.04),
+        Blocks(scrub=0.35),
+        Strokes(
+            widths=(7, 3), length=3, tone_jitter=0.045, hue_jitter=0.035, spacing=1.2,
+            brush=replace(_BRISTLE, opacity=0.55, thickness=0.04, dry=1.1, pressure=0.75),
+            direction=Direction(follow=0.4, angle=80, swirl=0.05),
+        ),
+        _FACE,
+        _around((0.12, 0.13, 0.24), 2.2, 0.07, opacity=0.6),
+        borrowed=0.12,
     ),
-    # Loose patches of pure colour, and a free black line.
-    "Henri Matisse": _oil(
-        0.1,
-        _contour((0.08, 0.08, 0.1), 2.3, 0.07, wobble=1.6),
-        _FEATURES,
-        grade=replace(_GRADE, saturation=1.3, lift=1.2, clarity=0.2, black=0.08), widths=(20, 11, 6, 2.8), length=2.4,
-        spacing=1.2, divide=0.1, brush=replace(_BRISTLE, thickness=0.04),
+    # Whole shapes of pure colour with white canvas between them, a patterned wall, and a free black line.
+    "Henri Matisse": _on_canvas(
+        0,
+        Grade(
+            saturation=1.3, lift=1.1, clarity=0.3, flatten=0.9, simplify=1.2, broken=0.018, arbitrary=0.25,
+            pigments=palettes.MATISSE,
+        ),
+        Blocks(scrub=0.4, reserve=5),
+        Strokes(
+            widths=(12, 2.6), length=2.6, tone_jitter=0.04, hue_jitter=0.025, spacing=1.7,
+            brush=replace(_BRISTLE, opacity=0.55, thickness=0.04, dry=0.6), direction=Direction(scatter=25),
+        ),
+        Pattern(
+            figure=figures.FROND, on="backdrop", size=80, spacing=1.05, jitter=0.3, turn=25, width=10,
+            colour=(0.12, 0.24, 0.55), dark=0.45, strength=0.85, brush=replace(_DRY, round=0.9, fade=0.3),
+        ),
+        Pattern(
+            figure=figures.DABS, on="foliage", size=17, spacing=1.3, patchy=1, turn=30, width=7,
+            colour=(0.05, 0.4, 0.28), on_dark=(0.5, 0.72, 0.35), dark=0.4, strength=0.8, brush=replace(_DRY, round=0.9),
+        ),
+        Pattern(
+            figure=figures.DABS, on="water", size=30, spacing=1, patchy=0.9, turn=5, width=6.5,
+            colour=(0.2, 0.3, 0.65), on_dark=(0.6, 0.8, 0.8), dark=0.45, strength=0.6, brush=_DRY,
+        ),
+        Accents(size=1, threshold=0.03, colour=(0.14, 0.08, 0.12), opacity=0.8, faces_only=True),
+        Lines(width=2, colour=(0.3, 0.1, 0.14), threshold=0.075, shortest=18, brush=_DRY),
+        _around((0.08, 0.08, 0.1), 3.2, 0.08, opacity=0.85),
+        borrowed=0,
+        surface=replace(_CANVAS, colour=(0.94, 0.9, 0.8)),
     ),
     # Long bands that flow around the forms.
     "Edvard Munch": _oil(
@@ -187,16 +243,17 @@ ARTISTS: dict[str, Handling] = {
     ),
     # The subject in the light, and the rest in deep shadow.
     "Rembrandt van Rijn": _oil(
-        0.3, grade=replace(_DARK, saturation=0.95, clarity=0.8, black=0.03, white=0.85, vignette=-0.8),
-        widths=(20, 9, 4, 2), length=2.2, tone_jitter=0.012,
-        hue_jitter=0.004, brush=replace(_SOFT, thickness=0.1), direction=Direction(follow=0.4, scatter=30),
+        0.3,
+        grade=Grade(saturation=0.95, lift=0.3, clarity=0.8, vignette=-0.8, broken=0.025, pigments=palettes.REMBRANDT),
+        borrowed=0.3, widths=(20, 9, 4, 2), length=2.6, tolerance=0.04, tone_jitter=0.014, hue_jitter=0.004,
+        brush=replace(_SOFT, opacity=0.62, thickness=0.08, dry=0.7), direction=Direction(follow=0.7, scatter=20),
     ),
     "Johannes Vermeer": _oil(0.55, grade=_DARK, widths=(16, 8, 4, 2), tone_jitter=0.01, hue_jitter=0.006, brush=_SOFT),
     "Leonardo da Vinci": _oil(
         0.65, grade=_DARK, widths=(12, 6, 3, 1.8), length=5, tone_jitter=0.008, hue_jitter=0.005, brush=_SOFT
     ),
-    "Katsushika Hokusai": _woodblock(0.5),
-    "Utagawa Hiroshige": _woodblock(0.3),
+    "Katsushika Hokusai": _woodblock(palettes.HOKUSAI),
+    "Utagawa Hiroshige": _woodblock(palettes.HIROSHIGE),
     "Henri de Toulouse-Lautrec": _print(1.9, count=6),
     "Alphonse Mucha": _print(1.6, count=10),
 }  # fmt: skip

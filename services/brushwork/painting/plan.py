@@ -73,7 +73,7 @@ async def analyse(
     if not options.medium and (amount := _colour_amount(options)) is not None:
         handling = handling.recolouring(amount)
     guide, texture = small, None
-    if source:
+    if source and (handling.borrowed or options.refine):
         guide = await _underpaint(small, focused, source, handling, options, networks, watch, shot)
     guide = await asyncio.to_thread(_by_hand, guide, focused, handling, options)
     if source:
@@ -100,7 +100,11 @@ async def _underpaint(
     model, target, amount = networks.model, networks.model.target(source.signature), _colour_amount(options)
     by_motifs = options.refine and networks.refiner.takes_motifs(source)
     with watch.stage("motifs"):
-        picture = toned = await asyncio.to_thread(_toned, photo, focused, target, amount, shot) if target else photo
+        picture = toned = (
+            await asyncio.to_thread(_toned, photo, focused, target, amount, handling.borrowed, shot)
+            if target
+            else photo
+        )
         if source.codebook and not options.refine:
             arguments = focused.hold, source.codebook, model.measurer.encoder, networks.decoder
             picture = await torch_thread.run(one_pass.apply, toned, *arguments)
@@ -116,7 +120,7 @@ async def _underpaint(
             picture = await networks.refiner.towards_grams(toned, picture, source)
     # Motifs and texture bring the painting's colours with them, so those are held to what was asked for again.
     asked: Array | float = 1 - _OWN_COLOUR_OF_SUBJECT * focused.subject if amount is None else amount
-    drift: Array = 1 - (1 - _OWN_COLOUR_OF_SKIN * focused.skin) * asked
+    drift: Array = 1 - (1 - _OWN_COLOUR_OF_SKIN * focused.skin) * asked * handling.borrowed
     picture = await asyncio.to_thread(colour.restore, picture, toned, drift, exact_hues=amount == 0)
     return await asyncio.to_thread(colour.keep_forms, picture, toned, _FORMS_KEPT * focused.structure)
 
@@ -128,13 +132,13 @@ def _by_hand(guide: Pixels, focused: Focus, handling: Handling, options: Options
     return freehand.stray(adjust(guide, focused, options), focused, handling.stray, rng)
 
 
-def _toned(photo: Pixels, focused: Focus, painting: Signature, amount: float | None, shot: Shot) -> Array:
+def _toned(photo: Pixels, focused: Focus, painting: Signature, amount: float | None, share: float, shot: Shot) -> Array:
     """The photo in the painting's palette. Skin keeps most of its own colour, and by default the subject some."""
     if amount == 0:
         return photo
     usual = (1 - _OWN_COLOUR_OF_SUBJECT * focused.subject) * (0.5 + 0.5 * focused.liveliness)
     taken = usual if amount is None else amount
-    taken = taken * (1 - _OWN_COLOUR_OF_SKIN * focused.skin)
+    taken = share * taken * (1 - _OWN_COLOUR_OF_SKIN * focused.skin)
     return cv2.blendLinear(colour.to_palette(photo, painting, shot), photo, taken, 1 - taken)
 
 

@@ -9,7 +9,7 @@ from PIL import Image
 
 from brushwork.api.errors import Incompatible
 from brushwork.api.messages import StyleSource
-from brushwork.catalogue.famous import famous_artist
+from brushwork.catalogue.famous import chosen_paintings, famous_artist
 from brushwork.catalogue.names import Names
 from brushwork.imaging.decode import decode
 from brushwork.imaging.signature import Floats, Signature, blend
@@ -32,6 +32,7 @@ class Source:
     pictures: tuple[tuple[Image.Image, float], ...] = ()  # with their shares, if asked for and every part has one
     artist: str = ""
     notes: tuple[str, ...] = ()
+    typical: bool = False  # whether it stands for its artist's whole work
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,10 @@ def resolve(
         return ResolvedStyle(None, handling)
     shares = [source.weight / sum(each.weight for each in sources) for source in sources]
     parts = [_resolve_one(model, source, with_pictures) for source in sources]
-    return ResolvedStyle(_blend(parts, shares), handling or _handling(model, parts[int(np.argmax(shares))]))
+    handling = handling or _handling(model, parts[int(np.argmax(shares))])
+    if handling and (medium or len(parts) > 1 or not parts[0].typical):
+        handling = handling.yielding()
+    return ResolvedStyle(_blend(parts, shares), handling)
 
 
 def _handling(model: Model, source: Source) -> Handling | None:
@@ -102,7 +106,8 @@ def _resolve_one(model: Model, source: StyleSource, with_picture: bool) -> Sourc
     code, notes = model.painting_code(signature, artist)
     pictures = ((standard_size(picture.rgb), 1.0),) if picture and with_picture else ()
     notes = (*(picture.notes if picture else ()), *notes)
-    return Source(code.cpu().numpy(), signature, codebook, pictures, artist, notes)
+    typical = painting is not None and painting.id in chosen_paintings().values()
+    return Source(code.cpu().numpy(), signature, codebook, pictures, artist, notes, typical)
 
 
 def _learned_artist(model: Model, name: str) -> Source:
@@ -111,4 +116,4 @@ def _learned_artist(model: Model, name: str) -> Source:
     target = model.target(signature)
     if target and (library := library_for(target.encoder)) and (chosen := library.stand_in(target)):
         codebook, signature = library.codebook(chosen[0]), chosen[1]
-    return Source(model.artist_code(index).cpu().numpy(), signature, codebook, artist=model.names[index])
+    return Source(model.artist_code(index).cpu().numpy(), signature, codebook, artist=model.names[index], typical=True)

@@ -7,9 +7,23 @@ import cv2
 import numpy as np
 
 from brushwork.painting.marks.attention import Attention, attend
-from brushwork.painting.marks.fields import Array, F, blur, clouds, gradient, luma, magnitude, ramp, resize, shrink
+from brushwork.painting.marks.fields import (
+    Array,
+    F,
+    blur,
+    clouds,
+    gradient,
+    luma,
+    magnitude,
+    ramp,
+    resize,
+    shrink,
+)
 from brushwork.painting.marks.grading import graded
 from brushwork.painting.marks.kinds import Medium, Surface
+from brushwork.painting.marks.restating import restated
+from brushwork.painting.marks.scenery import Scenery, read
+from brushwork.painting.marks.shapes import Shapes, find
 from brushwork.painting.shot import Shot
 
 _AREA = 512 * 384
@@ -40,20 +54,48 @@ class Analysis:
             how = cv2.INTER_AREA if picture.shape[0] * picture.shape[1] > twice[0] * twice[1] else cv2.INTER_CUBIC
             picture = shrink(resize(picture, twice, how), 2)
         colour: Array = picture * F(1 / 255)
-        self.detail, self.skin = attention or attend(colour)
+        self.detail, self.skin, self.subject = attention or (*attend(colour), np.zeros(self.shape, F))
         if medium.grade.fracture:
             source = _fracture(self.detail, medium.grade.fracture * scale**0.5, rng, shot)
             colour, self.detail, self.skin = (
                 cv2.remap(field, *source, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REFLECT)
                 for field in (colour, self.detail, self.skin)
             )
-        self.colour = graded(colour, self.detail, self.skin, medium.grade, shot)
+        self._simplify, self.flattened = medium.grade.simplify, medium.grade.flatten > 0.7
+        self.seen = graded(colour, self.detail, self.skin, self.subject, medium.grade, shot)
+        self.colour = restated(
+            self.seen,
+            (self.detail, self.skin, self.subject),
+            self.shapes if medium.grade.flatten else None,
+            medium.grade,
+            rng,
+        )
         self.margin = medium.surface.margin
         self.inside = self._inside(medium.surface, rng)
 
     def size(self, length: float, least: float) -> float:
         """A preset's length at the scale asked for. `least` bounds the number of marks."""
         return min(max(length * self.scale, least), 200.0)
+
+    @cached_property
+    def shapes(self) -> Shapes:
+        return find(self.seen, self.detail, self.skin, self.subject, self._simplify * self.scale**0.4)
+
+    @cached_property
+    def within(self) -> Array:
+        """0 on the borders between shapes, which are left to the lines that go round them. A face is all within."""
+        border = cv2.morphologyEx(self.shapes.numbers, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) > 0
+        return np.maximum(blur((~border).astype(F), 0.7), self.face)
+
+    @cached_property
+    def face(self) -> Array:
+        """Skin without its rim."""
+        return ramp(blur(self.skin, 3.5), 0.75, 0.95)
+
+    @cached_property
+    def scenery(self) -> Scenery:
+        close = self.shot.hold("close", lambda: bool(self.subject.mean() > 0.2))
+        return read(self.seen, self.detail, np.maximum(self.skin, 0.35 * self.subject), self.shapes, close)
 
     def _inside(self, surface: Surface, rng: np.random.Generator) -> Array:
         """The distance inside the part of the sheet that is worked on."""
@@ -69,7 +111,7 @@ class Analysis:
 
     @cached_property
     def light(self) -> Array:
-        return luma(self.colour)
+        return luma(self.seen)
 
     @cached_property
     def colour_bytes(self) -> Array:
@@ -110,14 +152,6 @@ class Analysis:
     @cached_property
     def _small_tensor(self) -> Array:
         return shrink(self._tensor, 2)
-
-    @cached_property
-    def grain(self) -> Array:
-        """How streaked the picture is, as hair, grass and water are. A lone edge does not count, nor does skin."""
-        fine = cv2.convertScaleAbs(self.light - blur(self.light, 1.5), alpha=2550)
-        forms = self.forms(5)
-        aligned = magnitude(*cv2.split(forms)) / (blur(magnitude(*cv2.split(self._tensor)), 5) + 1e-4)
-        return cv2.medianBlur(fine, 13).astype(F) / 2550 * aligned * (1 - self.skin)
 
     @cached_property
     def calm(self) -> Array:

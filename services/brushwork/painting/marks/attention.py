@@ -5,7 +5,7 @@ import numpy as np
 
 from brushwork.painting.marks.fields import Array, F, blur, blur_within, gradient, luma, magnitude, ramp, resize, shrink
 
-Attention = tuple[Array, Array]  # detail and skin, from 0 to 1, at the working size
+Attention = tuple[Array, Array, Array]  # detail, skin and subject, from 0 to 1, at the working size
 
 
 def attend(colour: Array) -> tuple[Array, Array]:

@@ -87,6 +87,13 @@ def clouds(rng: np.random.Generator, shape: tuple[int, ...], size: float) -> Arr
     return resize(coarse, shape, cv2.INTER_CUBIC)
 
 
+def sweeps(rng: np.random.Generator, shape: tuple[int, ...], length: float, width: float, slant: float) -> Array:
+    """Noise drawn out along a slope of `slant`, as the side of a brush leaves it."""
+    matrix = np.array([[1 / length, 0, 0], [slant / width, 1 / width, 0]]) * 2
+    noise, how = rng.standard_normal((64, 64), F), cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    return resize(cv2.warpAffine(noise, matrix, (shape[1] // 2, shape[0] // 2), None, how, cv2.BORDER_WRAP), shape)
+
+
 def at(field: Array, points: Array) -> Array:
     """The samples under points (..., 2) of x and y."""
     height, width = field.shape[:2]

@@ -7,7 +7,7 @@ import numpy as np
 
 from brushwork.painting.marks.analysis import Analysis
 from brushwork.painting.marks.compiled import compiled, unit
-from brushwork.painting.marks.fields import Array, F, blur, clouds, distance
+from brushwork.painting.marks.fields import Array, F, blur, distance
 from brushwork.painting.marks.inks import STEP, inks
 from brushwork.painting.marks.kinds import Flats
 from brushwork.painting.marks.regions import divide, label
@@ -29,9 +29,7 @@ def place(analysis: Analysis, kind: Flats, rng: np.random.Generator) -> Placed:
     ]
     fields, screens = inks(analysis, kind, colours, labels)
     blocks = list(zip(edges, map(planes, fields), screens, strict=True))
-    border = np.minimum(analysis.inside, 12)
     pitch = analysis.size(kind.screen, 3)
-    bend = clouds(rng, analysis.shape, 90)
 
     def draw(tile: Tile) -> None:
         paper = tile.colour.copy()
@@ -48,16 +46,7 @@ def place(analysis: Analysis, kind: Flats, rng: np.random.Generator) -> Placed:
             room = (1 - tile.colour) * (tile.colour + 0.1) / (tile.colour * 0.6 + 0.45)
             tile.colour -= room * (screen * kind.dots * 2.2 * (_dots(tile, pitch) - 0.36))
             np.clip(tile.colour, 0, 1, out=tile.colour)
-        thin = (0.012 + 0.9 * kind.grain) * tile.tooth + 0.02
-        if kind.grain:
-            tile.colour *= 0.65 + 0.35 * paper  # water-based ink lets the paper's colour through
-            rings = np.sin(tile.y[:, None] * F(1.3) + 9 * tile.sample(bend) + 1.2 * tile.noise(30, 2.9))
-            thin += kind.grain * (0.5 * rings + 0.6 * tile.noise(17, 0.7) + 0.7 * tile.noise(9, 5) + 0.8)
-        tile.cover(paper, thin)
-        if tile.surface.margin:
-            inside = tile.sample(border) + rough
-            tile.cover(planes((0.14, 0.13, 0.15)), np.clip((1 - inside) / tile.pixel + 0.5, 0, 1))
-            tile.cover(paper, np.clip(0.5 - inside / tile.pixel, 0, 1))
+        tile.cover(paper, 0.012 * tile.tooth + 0.02)
 
     return draw
 

@@ -12,10 +12,12 @@ from brushwork.painting.shot import Shot
 _UMBER = np.array([0.1, 0.06, 0.025], F)
 
 
-def graded(colour: Array, detail: Array, skin: Array, grade: Grade, shot: Shot) -> Array:
+def graded(colour: Array, detail: Array, skin: Array, subject: Array, grade: Grade, shot: Shot) -> Array:
     light, near_skin = luma(colour), blur(skin, 5)
     tone = _exposed(light, detail, skin, grade.lift, shot)
     tone -= near_skin * np.maximum(tone - light - 0.06, 0)  # dark skin stays dark
+    if grade.flatten:  # and dark hair is one dark shape
+        tone -= grade.flatten * subject * ramp(blur(light, 2), 0.32, 0.15) * np.maximum(tone - light, 0)
     fields = (np.ascontiguousarray(field, F).ravel() for field in (light, tone, blur(tone, 12), detail, skin))
     amounts = np.array([grade.clarity, grade.black, grade.white, grade.saturation, grade.warmth], F)
     out = np.empty(colour.shape, F)

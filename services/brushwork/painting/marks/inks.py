@@ -1,10 +1,9 @@
 """Chooses the ink for each area of a print."""
 
-import cv2
 import numpy as np
 
 from brushwork.painting.marks.analysis import Analysis
-from brushwork.painting.marks.fields import LUMA, Array, F, blur, blur_within, luma, mix, pieces, ramp, shrink, spread
+from brushwork.painting.marks.fields import LUMA, Array, F, blur, blur_within, luma, mix, pieces, ramp, shrink
 from brushwork.painting.marks.kinds import Flats
 
 STEP = 4  # units between the samples of an ink
@@ -26,16 +25,9 @@ def inks(analysis: Analysis, kind: Flats, colours: Array, labels: Array) -> tupl
         own **= 1 - kind.loud * np.array([0.35, 0.15, 0], F)
         if kind.modelling < 1:  # only a deep shadow shows on the skin
             own = mix(complexion, own, np.clip(kind.modelling - 0.5 + 4 * np.abs(luma(own - complexion)), 0, 1))
-        field = _wiped(ink + kind.gradation * blur_within(simple - colour, area, 5), area, kind.wipe)
+        field = ink + kind.gradation * blur_within(simple - colour, area, 5)
         fields.append(np.clip(mix(field, own, flesh), 0, 1))
         screens.append(F(0.3 < ink @ LUMA < 0.97 and (plains[index] or index % 2)) * (1 - 0.65 * flesh))
-    if kind.wipe:  # where the picture has no edge, one ink is wiped into the next
-        calm = shrink(analysis.calm, STEP) * (1 - skin)
-        printed = np.sum([field * spread(area) for field, area in zip(fields, areas, strict=True)], 0)
-        whole = blur_within(printed, calm**3, 6, printed)
-        band = _dusk(simple, detail) * (analysis.margin > 0)  # it belongs to the sheet, and would slide off a video
-        dusk = 1 - spread(kind.wipe * band * (1 - skin)) * np.array([0.85, 0.66, 0.42], F)
-        fields = [mix(field, whole, calm) * dusk for field in fields]
     return fields, screens
 
 
@@ -65,19 +57,3 @@ def _flesh(area: Array, skin: Array) -> Array:
     sides = np.bincount(numbers[: len(area) * 3 // 4, [0, -1]].ravel(), minlength=len(share))
     flesh *= (sides < 0.12 * len(area))[numbers]
     return (blur(flesh * area, 1) + 0.02 * skin) / (blur(area, 1) + 0.02)
-
-
-def _wiped(ink: Array, area: Array, amount: float) -> Array:
-    """Bokashi: the printer wipes the block, so that the ink is deep at the top of a shape and pale at its foot."""
-    if not amount:
-        return ink
-    reach = np.exp(-np.abs(np.arange(-24, 25, dtype=F)) / 10) * np.sign(np.arange(-24, 25, dtype=F))
-    slope = cv2.filter2D(blur(area, 4), -1, reach[:, None] / 8, borderType=cv2.BORDER_CONSTANT)
-    return np.clip(ink, 0.01, 1) ** spread(np.exp(F(amount) * (0.9 * slope - 0.25)))
-
-
-def _dusk(colour: Array, detail: Array) -> Array:
-    """H x 1: the band of deep blue that a print has along the top of an open sky."""
-    top = slice(0, len(colour) // 8 + 1)
-    sky = ramp(detail[top], 0.4, 0.2) * ramp(colour[top, :, 2] - colour[top, :, 0], -0.01, 0.05)
-    return ramp(np.linspace(0, 1, len(colour), dtype=F), 0.22, -0.02)[:, None] * ramp(sky.mean(), 0.4, 0.8)

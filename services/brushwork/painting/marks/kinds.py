@@ -5,8 +5,10 @@ anticlockwise from level. Colours and tones run from 0 to 1.
 """
 
 from dataclasses import dataclass
+from typing import Literal
 
 Colour = tuple[float, float, float]
+Figure = tuple[tuple[float, ...], ...]  # strokes, as in `figures`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +50,6 @@ class Strokes:
     hue_jitter: float = 0.03
     divide: float = 0.0  # each stroke is this far from its colour, towards one of a few pure hues
     lighten: float = 0.0  # strokes are this much lighter than the picture, or darker if negative
-    grained: float = 0.0  # above 0, strokes go only where the picture has this much grain, as hair and water do
     brush: Brush = Brush()
     direction: Direction = Direction()
 
@@ -64,6 +65,7 @@ class Lines:
     passes: int = 1  # a sketch goes over a line more than once
     wobble: float = 0.0  # how far a pass strays
     angular: float = 0.0  # curves become straight lines that stray this far, and cross at the corners
+    around: float = 0.0  # above 0, lines go round whole shapes, and leave out bends of about this length
     brush: Brush = Brush()
 
 
@@ -114,11 +116,46 @@ class Flats:
     snap: float = 0.0  # how far each area moves to the nearest of `inks`; skin does not
     loud: float = 0.0  # how far large areas shun black, white and each other's inks
     gradation: float = 0.0  # how far an ink follows the picture's colour across its area
-    wipe: float = 0.0  # how far an ink pales from the top of its area to the foot
     screen: float = 0.0  # the pitch of the dots that print the lighter inks
     dots: float = 0.5  # their contrast
-    grain: float = 0.0  # of the wood
     angular: float = 0.0  # outlines become straight lines that stray this far
+
+
+@dataclass(frozen=True, kw_only=True)
+class Blocks:
+    """Whole shapes, each filled up to a sharp edge."""
+
+    wipe: float = 0.0  # how far an ink pales from the top of its shape to the foot
+    grain: float = 0.0  # of the wood
+    scrub: float = 0.0  # how far the ground shows through thin, brushed paint
+    reserve: float = 0.0  # here and there, about this much ground is left bare between two shapes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pattern:
+    """A figure repeated over one kind of scenery."""
+
+    figure: Figure
+    on: Literal["foliage", "water", "sky", "backdrop"]
+    size: float
+    spacing: float = 1.0  # in sizes
+    jitter: float = 0.8
+    patchy: float = 0.0  # 1 leaves bare drifts between clumps of figures
+    turn: float = 0.0  # degrees between one figure and the next
+    width: float = 1.0
+    colour: Colour = (0.1, 0.1, 0.1)
+    on_dark: Colour = (0.95, 0.92, 0.82)  # its colour where the ground is darker than `dark`
+    dark: float = 0.3
+    strength: float = 1.0  # below 1, its colour is mixed with the ground's
+    brush: Brush = Brush()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cartouche:
+    """Upright slips of writing. They belong to the sheet, so a surface without a margin has none."""
+
+    slips: tuple[tuple[tuple[Figure, ...], Colour], ...]  # for each, its characters and its colour
+    size: float = 15.0  # of a character
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,6 +164,7 @@ class Accents:
 
     size: float = 1.0
     threshold: float = 0.02
+    faces_only: bool = False
     blacks: float = 0.0  # tones under this are filled in
     colour: Colour = (0.05, 0.05, 0.05)
     opacity: float = 1.0
@@ -161,7 +199,21 @@ class Facets:
     tints: tuple[Colour, ...] = ()
 
 
-Layer = Strokes | Lines | Hatching | Shading | Washes | Flats | Accents | Tiles | Panes | Facets
+Layer = (
+    Strokes
+    | Lines
+    | Hatching
+    | Shading
+    | Washes
+    | Flats
+    | Blocks
+    | Pattern
+    | Cartouche
+    | Accents
+    | Tiles
+    | Panes
+    | Facets
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -176,6 +228,35 @@ class Surface:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Pigments:
+    """What a painter puts for each colour of the scene, in hexadecimal. The defaults are those colours themselves."""
+
+    white: str = "f5f5f5"
+    silver: str = "bebebe"
+    grey: str = "808080"
+    slate: str = "484848"
+    black: str = "121212"
+    sky: str = "9cc0e6"
+    blue: str = "4678b9"
+    navy: str = "263c5a"
+    teal: str = "3c9696"
+    lime: str = "a0af5f"
+    green: str = "5a823c"
+    forest: str = "2d4623"
+    yellow: str = "ebcd3c"
+    sand: str = "d2b48c"
+    brown: str = "916441"
+    umber: str = "503422"
+    orange: str = "e6822d"
+    red: str = "c82823"
+    pink: str = "eb96b4"
+    violet: str = "825aa5"
+    skin: str = "ffffff"  # a glaze over its own colour
+    blend: float = 0.09  # the distance between colours over which one pigment turns into the next
+    nuance: float = 0.4  # the share of a colour's difference from its name's that is kept
+
+
+@dataclass(frozen=True, kw_only=True)
 class Grade:
     """How the picture's colours are read before any mark is made."""
 
@@ -187,6 +268,12 @@ class Grade:
     white: float = 1.0  # and the lightest
     vignette: float = 0.0  # how far the surroundings fade to white, or if negative sink into shadow
     fracture: float = 0.0  # how far the picture slips along straight cuts
+    flatten: float = 0.0  # how far each whole shape loses its shading and texture
+    simplify: float = 1.0  # above 1, those shapes are fewer
+    broken: float = 0.0  # how far colour drifts within a shape, from patch to patch
+    arbitrary: float = 0.0  # how far a dull shape takes a colour that the scene does not have
+    pigments: Pigments | None = None
+    conviction: float = 1.0  # how far colours go to those pigments
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from brushwork.painting.marks import outlines
 from brushwork.painting.marks.analysis import Analysis
 from brushwork.painting.marks.compiled import allocating, inner
 from brushwork.painting.marks.fields import Array, F, at, blur, clouds, distance, gradient, luma, piece_sizes, ramp
@@ -14,24 +15,20 @@ _STEP = 2.0  # between the points of a line
 
 
 def place(analysis: Analysis, kind: Lines, rng: np.random.Generator) -> Placed:
-    gx, gy = gradient(blur(np.sqrt(0.5 * (analysis.simple + analysis.colour) + F(0.03)), 1.0))
-    edges = np.sqrt(cv2.transform(gx * gx + gy * gy, np.array([[0.35, 0.45, 0.2]], F)))
-    # An edge among many others is texture, and counts for less.
-    strength = 4 * (edges - 0.55 * blur(edges, 7)) * (0.7 + 0.8 * analysis.detail) * ramp(analysis.inside, 0, 6)
-    strength *= 1 - 0.45 * blur(analysis.skin, 4) ** 2  # lines age a face
-    strength = along(strength, analysis.tangent, 3) / kind.threshold
-    rows, columns = np.nonzero((strength > 1) & (strength == cv2.dilate(strength, np.ones((3, 3), np.uint8))))
-    seeds = np.stack([columns, rows], 1)[np.argsort(-strength[rows, columns], kind="stable")]
-    shortest = analysis.size(kind.shortest, 4) * (1.4 - analysis.detail) / _STEP
-    points, spans = _trace(strength, analysis.tangent, seeds, shortest)
+    shortest = analysis.size(kind.shortest, 4)
+    if kind.around:
+        points, spans = outlines.traced(analysis, kind.threshold, shortest, kind.around)
+    else:
+        points, spans = _along_edges(analysis, kind.threshold, shortest)
     if kind.angular:
         points, spans = _straightened(points, spans, analysis.size(kind.angular, 1))
 
     counts = spans[:, 1] - spans[:, 0]
     owner = np.repeat(np.arange(len(spans)), counts)
     from_end = np.minimum(np.arange(len(points)) - spans[owner, 0], spans[owner, 1] - 1 - np.arange(len(points)))
-    bold = np.clip(points[:, 2] / 3.5, 0.25, 1)
+    bold = np.clip(points[:, 2] / 3.5, 0.6 if kind.around else 0.25, 1)
     half = min(analysis.size(kind.width, 0.5), 4 * kind.width) / 2
+    tip = 1 if kind.around and not kind.brush.dry else 0.3  # a printed outline meets the next at its full width
     passes = []
     for index in range(kind.passes):
         drift = at(clouds(rng, (*analysis.shape, 3), 22), points)
@@ -39,15 +36,30 @@ def place(analysis: Analysis, kind: Lines, rng: np.random.Generator) -> Placed:
         width = (
             half
             * (0.45 + 0.75 * bold)
-            * (1 + 0.2 * drift[:, 2])
+            * np.maximum(1 + (0.2 + 0.4 * kind.brush.ragged * bool(kind.around)) * drift[:, 2], 0.1)
             * (1 - 0.4 * at(analysis.skin * analysis.detail, points))
-            * np.clip(0.3 + from_end * 0.25, 0, 1)
+            * np.clip(tip + from_end * 0.25, 0, 1)
         )
         pressure = 1 - (kind.brush.dry > 0) * (1 - (0.35 + 0.65 * bold) * 0.7**index)
         passes.append(np.column_stack([points[:, :2] + drift[:, :2] * stray[:, None], width, pressure]))
     luck = np.tile(points[spans[:, 0], :2] * 0.001 % 1, (kind.passes, 1))
     spans = np.concatenate([spans + index * len(points) for index in range(kind.passes)])
     return Ribbons(np.concatenate(passes).astype(F), spans, one_colour(kind.colour, luck), kind.brush)
+
+
+def _along_edges(analysis: Analysis, threshold: float, shortest: float) -> tuple[Array, Array]:
+    colour = analysis.seen if analysis.flattened else 0.5 * (analysis.simple + analysis.colour)
+    gx, gy = gradient(blur(np.sqrt(colour + F(0.03)), 1.0))
+    edges = np.sqrt(cv2.transform(gx * gx + gy * gy, np.array([[0.35, 0.45, 0.2]], F)))
+    # An edge among many others is texture, and counts for less.
+    strength = 4 * (edges - 0.55 * blur(edges, 7)) * (0.7 + 0.8 * analysis.detail) * ramp(analysis.inside, 0, 6)
+    strength *= 1 - 0.45 * blur(analysis.skin, 4) ** 2  # lines age a face
+    if analysis.flattened:
+        strength *= analysis.within
+    strength = along(strength, analysis.tangent, 3) / threshold
+    rows, columns = np.nonzero((strength > 1) & (strength == cv2.dilate(strength, np.ones((3, 3), np.uint8))))
+    seeds = np.stack([columns, rows], 1)[np.argsort(-strength[rows, columns], kind="stable")]
+    return _trace(strength, analysis.tangent, seeds, shortest * (1.4 - analysis.detail) / _STEP)
 
 
 def _straightened(points: Array, spans: Array, stray: float) -> tuple[Array, Array]:
@@ -72,6 +84,10 @@ def place_accents(analysis: Analysis, kind: Accents, rng: np.random.Generator) -
     if kind.blacks:
         deep = kind.blacks * (1 - 0.75 * analysis.skin) - along(luma(analysis.simple), analysis.tangent, 4)
         field = np.maximum(field, 0.3 * deep + 0.6 * valleys)
+    if analysis.flattened:
+        field -= 0.07 * (1 - analysis.within)
+    if kind.faces_only:
+        field -= 0.3 * ramp(blur(analysis.skin, 3), 0.9, 0.5)
     specks = (field > 0) & (piece_sizes(field > 0) < 4 + 26 * (1 - analysis.detail))
     field = np.where(specks, -field, field)
     ink = planes(kind.colour)

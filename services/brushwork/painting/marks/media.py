@@ -1,8 +1,11 @@
 """The media. Each is a preset over the kinds of mark, and nothing more."""
 
+from brushwork.painting.marks import figures, palettes
 from brushwork.painting.marks.kinds import (
     Accents,
+    Blocks,
     Brush,
+    Cartouche,
     Direction,
     Facets,
     Flats,
@@ -11,6 +14,7 @@ from brushwork.painting.marks.kinds import (
     Lines,
     Medium,
     Panes,
+    Pattern,
     Shading,
     Strokes,
     Surface,
@@ -23,11 +27,7 @@ _CHARCOAL = (0.05, 0.048, 0.045)
 _INK = (0.03, 0.03, 0.045)
 _PEN = Brush(round=0, ragged=0, streaks=0)
 _LEAD = Brush(round=0, ragged=0, streaks=0, dry=0.7, opacity=0.8)
-_UKIYO_E = (
-    (0.95, 0.9, 0.76), (0.87, 0.76, 0.52), (0.7, 0.53, 0.33), (0.42, 0.29, 0.22), (0.78, 0.27, 0.18),
-    (0.62, 0.74, 0.72), (0.3, 0.5, 0.62), (0.12, 0.24, 0.42), (0.08, 0.11, 0.2), (0.33, 0.45, 0.3), (0.55, 0.6, 0.42),
-    (0.68, 0.42, 0.22), (0.9, 0.68, 0.62), (0.56, 0.56, 0.54), (0.92, 0.55, 0.28),
-)  # fmt: skip
+_KEY = (0.11, 0.12, 0.16)
 _POP = (
     (0.8, 0.93, 1), (1, 0.94, 0.55), (1, 0.99, 0.96), (1, 0.87, 0.05), (1, 0.55, 0.08),
     (0.92, 0.1, 0.14), (1, 0.4, 0.66), (0.1, 0.75, 0.9), (0.08, 0.25, 0.72), (0.1, 0.68, 0.35),
@@ -183,29 +183,27 @@ MEDIA: dict[str, Medium] = {
         ),
     ),
     "woodblock": Medium(
-        surface=Surface(colour=(0.94, 0.89, 0.77), relief=0.07, margin=12, ragged=0.0),
-        grade=Grade(saturation=1.35, lift=1.5, clarity=0.35, warmth=0.15, black=0.05),
+        surface=Surface(colour=(0.92, 0.87, 0.74), relief=0.07, margin=10, ragged=0.0),
+        grade=Grade(saturation=1.3, lift=1.2, clarity=0.3, white=0.96, flatten=1, pigments=palettes.UKIYO_E),
         layers=(
-            Flats(count=8, modelling=0.7, inks=_UKIYO_E, snap=0.85, gradation=0.15, wipe=1.1, grain=0.08),
-            Strokes(
-                widths=(1.0,),
-                length=24,
-                spacing=1.1,
-                apart=2.7,
-                grained=0.003,
-                lighten=-0.62,
-                tone_jitter=0,
-                hue_jitter=0,
-                brush=Brush(round=0.8, ragged=0, streaks=0, opacity=0.75),
-                direction=Direction(angle=0, scatter=0),
+            Blocks(wipe=0.8, grain=0.05, scrub=0.12),
+            Pattern(
+                figure=figures.CLOUDS, on="sky", size=44, spacing=0.5, patchy=1.6, width=3.6, colour=(0.94, 0.9, 0.78),
+                on_dark=(0.3, 0.4, 0.5), strength=0.9, brush=Brush(round=0.9, ragged=0.6, streaks=0),
             ),
-            Accents(size=0.7, threshold=0.04, blacks=0.08, colour=(0.1, 0.11, 0.16)),
-            Lines(
-                width=1.2,
-                colour=(0.1, 0.11, 0.16),
-                threshold=0.027,
-                shortest=12,
-                brush=Brush(round=0, ragged=0, streaks=0, opacity=0.9),
+            Pattern(
+                figure=figures.LEAVES, on="foliage", size=9, spacing=0.7, patchy=1, turn=12, width=1.3,
+                colour=(0.08, 0.17, 0.16), on_dark=(0.5, 0.6, 0.42), dark=0.25, strength=0.8, brush=_PEN,
+            ),
+            Pattern(
+                figure=figures.WAVES, on="water", size=42, spacing=0.55, patchy=0.4, colour=(0.1, 0.22, 0.38),
+                dark=0.42, strength=0.8, brush=_PEN,
+            ),
+            Accents(size=0.7, threshold=0.035, colour=_KEY),
+            Lines(width=0.85, colour=_KEY, threshold=0.035, shortest=11, brush=_PEN),
+            Lines(width=1.15, colour=_KEY, threshold=0.03, shortest=8, around=4, brush=_PEN),
+            Cartouche(
+                slips=((figures.TODAYS_VIEW, (0.78, 0.3, 0.22)), (figures.ONCE_IN_A_LIFETIME, (0.93, 0.86, 0.66)))
             ),
         ),
     ),
@@ -262,4 +260,4 @@ MEDIA: dict[str, Medium] = {
             ),
         ),
     ),
-}
+}  # fmt: skip

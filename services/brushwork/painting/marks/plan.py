@@ -12,7 +12,21 @@ import numpy as np
 
 from brushwork.api import slices
 from brushwork.api.errors import InvalidInput
-from brushwork.painting.marks import facets, flats, hatching, kinds, lines, panes, shading, strokes, tesserae, washes
+from brushwork.painting.marks import (
+    blocks,
+    cartouche,
+    facets,
+    flats,
+    hatching,
+    kinds,
+    lines,
+    panes,
+    patterns,
+    shading,
+    strokes,
+    tesserae,
+    washes,
+)
 from brushwork.painting.marks.analysis import Analysis
 from brushwork.painting.marks.attention import Attention
 from brushwork.painting.marks.compiled import compiled
@@ -28,6 +42,9 @@ _PLACERS: dict[type, Callable[[Analysis, Any, np.random.Generator], Placed]] = {
     kinds.Shading: shading.place,
     kinds.Washes: washes.place,
     kinds.Flats: flats.place,
+    kinds.Blocks: blocks.place,
+    kinds.Pattern: patterns.place,
+    kinds.Cartouche: cartouche.place,
     kinds.Tiles: tesserae.place,
     kinds.Panes: panes.place,
     kinds.Facets: facets.place,

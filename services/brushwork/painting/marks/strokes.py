@@ -59,9 +59,7 @@ def _coats(
         detail = at(analysis.detail, seeds)
         keep = np.ones(len(seeds), bool)
         if analysis.margin:
-            keep &= at(analysis.inside, seeds) > (0.5 * width * kind.length if kind.grained else 0)
-        if kind.grained:
-            keep &= at(analysis.grain, seeds) > kind.grained
+            keep &= at(analysis.inside, seeds) > 0
         if not full:
             error: Array = cv2.transform(cv2.absdiff(canvas, target), np.array([[0.35, 0.45, 0.2]], F)) * F(1 / 255)
             _to_worst(error, seeds, F(step / 2))

@@ -9,7 +9,20 @@ import numpy as np
 
 from brushwork.painting.marks.analysis import Analysis
 from brushwork.painting.marks.compiled import compiled
-from brushwork.painting.marks.fields import Array, F, at, blur, clouds, distance, mix, ramp, resize, shrink, spread
+from brushwork.painting.marks.fields import (
+    Array,
+    F,
+    at,
+    blur,
+    clouds,
+    distance,
+    mix,
+    ramp,
+    resize,
+    shrink,
+    spread,
+    sweeps,
+)
 from brushwork.painting.marks.kinds import Brush, Washes
 from brushwork.painting.marks.ribbons import ribbons
 from brushwork.painting.marks.tile import Placed, Tile, planes
@@ -34,7 +47,9 @@ def place(analysis: Analysis, kind: Washes, rng: np.random.Generator) -> Placed:
         red, green, blue = cv2.split(lacking)
         need = 0.5 * np.maximum(np.maximum(red, green), blue) + (red + green + blue) / 6
         need = mix(need, blur(need, 2 * grow), loose * (1 - 0.7 * index / len(kind.levels)))
-        hand = 0.2 * clouds(rng, shape, 34 * grow) + 0.1 * _sweeps(rng, shape, grow)
+        hand = 0.2 * clouds(rng, shape, 34 * grow) + 0.1 * sweeps(
+            rng, shape, 42 * grow, 7 * grow, rng.uniform(-0.15, 0.6)
+        )
         edge = distance(need - rise * (1 + hand * (0.3 + loose) * (1 - 0.6 * skin)), 0.012 * rise)
         edge = np.minimum(edge + fringe * (1 if index % 2 else -1), analysis.inside - 9 * hand - index)
         edge = np.minimum(edge, gaps)
@@ -76,19 +91,6 @@ def _gaps(analysis: Analysis, loose: Array, rng: np.random.Generator) -> Array:
     ridge = np.minimum(step - 1.1 * blur(step, 3.4), 0.04)
     chance = np.clip(clouds(rng, analysis.shape, 24), -2, 1)
     return np.minimum((0.04 - 0.022 * chance + 0.05 * analysis.skin + 0.02 * (1 - loose) - ridge) * 90, 12)
-
-
-def _sweeps(rng: np.random.Generator, shape: tuple[int, int], grow: float) -> Array:
-    """Noise drawn out along a slant, as the side of a brush leaves it."""
-    height, width = shape
-    slant = rng.uniform(-0.15, 0.6)
-    across, down = 1 / (42 * grow), 1 / (7 * grow)
-    noise = rng.standard_normal((64, 64), F)
-    matrix = np.array([[across, 0, 0], [slant * down, down, 0]]) * 2
-    half = cv2.warpAffine(
-        noise, matrix, (width // 2, height // 2), None, cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, cv2.BORDER_WRAP
-    )
-    return resize(half, shape)
 
 
 def _splashes(analysis: Analysis, count: int, rng: np.random.Generator) -> Placed:

@@ -1,0 +1,47 @@
+"""The colours that some painters put for those of the scene."""
+
+from brushwork.painting.marks.kinds import Pigments
+
+# fmt: off
+CEZANNE = Pigments(
+    white="d8d8c8", silver="a9b6b4", grey="7d8890", slate="48545e", black="1e242c", sky="93aebc", blue="5c7ea4",
+    navy="34486a", teal="558a80", lime="a4a460", green="567c50", forest="2c4a3c", yellow="d8ac48", sand="d4a868",
+    brown="a86c38", umber="54403a", orange="d47c34", red="b04428", pink="cc9484", violet="70688c", skin="f8ecd4",
+)
+GAUGUIN = Pigments(
+    white="dcc88c", silver="b8a094", grey="70747c", slate="38485c", black="181c24", sky="8098a8", blue="40588c",
+    navy="28345c", teal="34705c", lime="849838", green="347040", forest="1c4434", yellow="dca828", sand="d4985c",
+    brown="a8542c", umber="50302c", orange="d0642c", red="a82c24", pink="c87484", violet="684878", skin="ecd4a0",
+    blend=0.08,
+)
+MATISSE = Pigments(
+    white="f0e6d0", silver="e4a8ac", grey="74a894", slate="50549c", black="1a1a22", sky="94c4bc", blue="4470b8",
+    navy="2c4088", teal="2c9880", lime="d8b83c", green="409058", forest="1c604c", yellow="f4c428", sand="eca868",
+    brown="cc4830", umber="70303c", orange="e87028", red="d02c20", pink="e47c94", violet="8858a0", skin="fff0dc",
+    blend=0.055, nuance=0.25,
+)
+REMBRANDT = Pigments(
+    white="ecd8a4", silver="a8905c", grey="64502e", slate="30220f", black="0e0905", sky="847650", blue="46422e",
+    navy="1e1c14", teal="48482c", lime="80682c", green="4a401a", forest="221c0c", yellow="d0a03c", sand="b88c48",
+    brown="70421c", umber="341c0c", orange="b46420", red="8c2410", pink="a85c3c", violet="4c3024", skin="f8dcac",
+    blend=0.13,
+)
+UKIYO_E = Pigments(
+    white="f0e5c8", silver="dcd2b4", grey="a4ac9c", slate="5c747c", black="1e2430", sky="b4cbc4", blue="5488a4",
+    navy="28507c", teal="6a9c94", lime="b8b880", green="749468", forest="3c6050", yellow="e4c66c", sand="e6d0a0",
+    brown="c4986c", umber="745848", orange="dc935c", red="c4503a", pink="e2a898", violet="8a7c98", skin="fff8e4",
+    blend=0.07, nuance=0.2,
+)
+HOKUSAI = Pigments(
+    white="f3e8cc", silver="e4d6b4", grey="94a8a4", slate="345470", black="16223c", sky="c8d4c4", blue="3c6c98",
+    navy="1a3660", teal="5c8c98", lime="c0c08c", green="709480", forest="28505c", yellow="e4cc88", sand="e8d0a4",
+    brown="c08c68", umber="4c4448", orange="dc9c6c", red="bc5840", pink="e4b49c", violet="6c7c9c", skin="fff8e4",
+    blend=0.07, nuance=0.2,
+)
+HIROSHIGE = Pigments(
+    white="f0e2c4", silver="e4c4a4", grey="909890", slate="4c5458", black="1c1c22", sky="a4c4c4", blue="3878a8",
+    navy="1c3c6c", teal="4c948c", lime="a4b070", green="548860", forest="2c4c40", yellow="e8c858", sand="e4c488",
+    brown="a87854", umber="54403c", orange="dc7c4c", red="c43c30", pink="e0948c", violet="84688c", skin="fff8e4",
+    blend=0.07, nuance=0.25,
+)
+# fmt: on
