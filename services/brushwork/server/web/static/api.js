@@ -8,10 +8,12 @@ const BUSY = "Brushwork is busy. Trying again…";
 const PASSING = { 429: BUSY, 502: AWAY, 503: AWAY, 504: BUSY };
 const STATUSES = { OVERLOADED: 429, RATE_LIMITED: 429, UNAVAILABLE: 503, DEADLINE_EXCEEDED: 504 };
 const PLAIN_WORDS = [
+  [/PyAV/, "This server cannot paint video: it lacks the video extra."],
+  [/the clip is not a video/, "It is not a kind of video that Brushwork can read."],
   [/is not an image/, "It is not a kind of picture that Brushwork can read."],
   [/truncated|damaged/, "It is damaged or incomplete."],
   [/is empty \(0 bytes/, "It is empty."],
-  [/bytes.*the limit is/, "It is too large: the limit is 64 MB."],
+  [/^(?!the clip).*bytes.*the limit is/, "It is too large: the limit is 64 MB."],
   [/no painting/, "This gallery does not have that painting."],
   [/API key/, "Reload the page, and give your API key as the password."],
 ];
@@ -19,7 +21,7 @@ const PLAIN_WORDS = [
 class Passing extends Error {}
 
 function failure({ reason, message } = {}, status = STATUSES[reason]) {
-  if (PASSING[status]) return new Passing(PASSING[status]);
+  if (PASSING[status] && !/PyAV/.test(message)) return new Passing(PASSING[status]);
   if (status === 413 && !message) return new Error("It is too large for this server.");
   if (!message || reason === "INTERNAL") return new Error("Something went wrong on the server.");
   const plain = PLAIN_WORDS.find(([pattern]) => pattern.test(message));
@@ -77,10 +79,9 @@ async function* lines(path, fields, signal) {
   }
 }
 
-function pictureIn({ result, picture }) {
-  const bytes = Uint8Array.from(atob(picture), (character) => character.charCodeAt(0));
-  return { facts: result, blob: new Blob([bytes], { type: `image/${result.format}` }) };
-}
+const bytesOf = (base64) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+const typeOf = ({ format }) => `${["mp4", "webm"].includes(format) ? "video" : "image"}/${format}`;
+const pictureIn = ({ result, picture }) => ({ facts: result, blob: new Blob([bytesOf(picture)], { type: typeOf(result) }) });
 
 export const showcase = () => json("api/showcase");
 export const words = (text, signal) => json("api/words", [["text", text]], signal);
@@ -88,6 +89,7 @@ export const search = (text, k, signal) => json("api/search", [["text", text], [
 export const painting = (id) => picture(`api/painting?${new URLSearchParams({ id })}`);
 export const sample = (name, signal) => picture(`samples/${name}.jpg`, undefined, signal);
 export const copy = (file, signal) => picture("api/photo", [["photo", file]], signal);
+export const firstFrame = (file, signal) => picture("api/frame", [["clip", file]], signal);
 export const paint = (fields, signal) => picture("api/paint", fields, signal);
 
 export const refine = (fields, signal, onProgress) =>
@@ -97,6 +99,19 @@ export const refine = (fields, signal, onProgress) =>
       if (line.result) return pictureIn(line);
       answered();
       onProgress(line.progress.step / line.progress.steps);
+    }
+    away();
+  });
+
+export const clip = (fields, signal, onProgress) =>
+  patiently(signal, async (answered) => {
+    const chunks = [];
+    for await (const line of lines("api/clip", fields, signal)) {
+      if (line.error) throw failure(line.error);
+      if (line.result) return { facts: line.result, blob: new Blob(chunks, { type: typeOf(line.result) }) };
+      answered();
+      if (line.progress) onProgress(line.progress);
+      else chunks.push(new Blob([bytesOf(line.chunk)]));
     }
     away();
   });

@@ -12,7 +12,7 @@ function fileOf(step, blob, output) {
   return new File([blob], name, { type: blob.type });
 }
 
-function save(file) {
+export function save(file) {
   const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: file.name });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
@@ -25,24 +25,32 @@ async function stepToSave() {
   return current();
 }
 
-async function download(output) {
+// Runs `work` on the step to save, unless the same `output` of that step is under way already.
+export async function startJob({ output, doing, failed }, work) {
   $("saving").hidePopover();
-  const job = { key: newId(), output, controller: new AbortController(), progress: null, failure: "" };
-  const { signal } = job.controller;
-  const onProgress = (progress) => ((job.progress = progress), update());
+  const job = { key: newId(), output, doing, controller: new AbortController(), progress: null, detail: "", failure: "" };
   update({ downloads: [...state.downloads, job] });
   try {
     const step = await stepToSave();
     if (state.downloads.some((other) => other.step === step && other.output === output && !other.failure)) return close(job);
     job.step = step;
+    await work(step, job);
+    close(job);
+  } catch (error) {
+    job.failure = `${failed} ${error.message}`; // its row stays until it is dismissed
+    update();
+  }
+}
+
+function download(output) {
+  const doing = `Preparing your ${output === PRINT ? "print" : "download"}…`;
+  startJob({ output, doing, failed: "The picture could not be saved." }, async (step, job) => {
+    const { signal } = job.controller;
+    const onProgress = (progress) => ((job.progress = progress), update());
     const ready = output === SCREEN && state.shown?.step === step;
     const { blob } = ready ? state.shown : await pictureOf(step, output, { signal, onProgress });
     if (!signal.aborted) save(fileOf(step, blob, output));
-    close(job);
-  } catch (error) {
-    job.failure = `The picture could not be saved. ${error.message}`; // its row stays until it is dismissed
-    update();
-  }
+  });
 }
 
 function close(job) {
@@ -51,10 +59,11 @@ function close(job) {
 }
 
 function drawJob(row, job) {
-  const [label, progress, button] = row.children;
+  const [label, progress, detail, button] = row.children;
   row.classList.toggle("problem", Boolean(job.failure));
-  set(label, { textContent: job.failure || `Preparing your ${job.output === PRINT ? "print" : "download"}…` });
-  set(progress, { hidden: job.progress === null || Boolean(job.failure), value: job.progress ?? 0 });
+  set(label, { textContent: job.failure || job.doing });
+  set(detail, { textContent: job.failure ? "" : job.detail });
+  set(progress, { hidden: job.progress === null || Boolean(job.failure), value: job.progress ?? 0, ariaValueText: job.detail || null });
   set(button, { textContent: job.failure ? "Dismiss" : "Cancel", onclick: () => close(job) });
 }
 
@@ -77,8 +86,9 @@ addEventListener("beforeunload", (event) => state.downloads.some(({ failure }) =
 
 subscribe(() => {
   const centimetres = sides(PRINT).map((side) => Math.round((2.54 * side) / PRINT.dpi)).join(" × ");
-  set($("save-screen").querySelector("small"), { textContent: `${sides(SCREEN).join(" × ")} pixels` });
-  set($("save-print").querySelector("small"), { textContent: `${sides(PRINT).join(" × ")} pixels, ${centimetres} cm` });
+  const frame = current().photo.clip ? "this frame, " : "";
+  set($("save-screen").querySelector("small"), { textContent: `${frame}${sides(SCREEN).join(" × ")} pixels` });
+  set($("save-print").querySelector("small"), { textContent: `${frame}${sides(PRINT).join(" × ")} pixels, ${centimetres} cm` });
   set($("share"), { hidden: !canShare, disabled: isPainting() || !state.shown });
   drawList($("downloads"), state.downloads, "job", drawJob);
 });

@@ -8,6 +8,11 @@ export const percent = (share) => `${Math.round(100 * share)}%`;
 export const signed = (amount) => `${amount > 0 ? "+" : ""}${Math.round(100 * amount)}`.replace("-", "−");
 export const times = (factor) => `${Number(factor.toFixed(2))}×`;
 
+export function duration(seconds) {
+  const whole = Math.max(Math.round(seconds), 1);
+  return whole < 100 ? `${whole} s` : `${Math.round(whole / 60)} min`;
+}
+
 export function styleName({ sources, options }) {
   return [options.medium && mediumName(options.medium), ...sources.map(({ label }) => label)].filter(Boolean).join(" + ");
 }

@@ -10,6 +10,7 @@ import "./controls.js";
 import "./credit.js";
 import "./divider.js";
 import "./download.js";
+import "./films.js";
 import "./history.js";
 import "./shelves.js";
 import { takeLinkedStyle } from "./link.js";

@@ -12,7 +12,7 @@ const THUMBNAIL_SIDE = 240;
 const recent = new Map(); // so that undo and the brush need no server
 
 export const withFiles = (fields) =>
-  fields.map(([name, value]) => [name, ["photo", "mask", "style"].includes(name) ? files.get(value) : value]);
+  fields.map(([name, value]) => [name, ["photo", "clip", "mask", "style"].includes(name) ? files.get(value) : value]);
 
 async function painted(fields, signal, onProgress) {
   const key = JSON.stringify(fields);

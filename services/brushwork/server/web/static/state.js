@@ -5,6 +5,7 @@ const MOST_STEPS = 60;
 export const state = {
   showcase: null, // what the server offers to choose from
   // A step is { id, parent, photo, style, mask, strokes }, and never changes. Pictures in it are ids in `files`.
+  // A clip's `photo` is its first frame, and has `clip`: { file, seconds, side }.
   steps: [],
   current: null, // the id of the step that the controls show
   thumbnails: {}, // by step
@@ -37,7 +38,7 @@ export function keep(blob) {
 
 export function filesOf({ photo, mask, style }) {
   const images = style.sources.filter(({ kind }) => kind === "style").map(({ value }) => value);
-  return [photo.file, photo.small, mask, ...images].filter(Boolean);
+  return [photo.file, photo.small, photo.clip?.file, mask, ...images].filter(Boolean);
 }
 
 const listeners = [];
