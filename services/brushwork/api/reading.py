@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 Source: TypeAlias = "bytes | str | os.PathLike[str] | IO[bytes] | Image | ndarray"
-_HEAD = 1024  # bytes: enough to tell what kind of file it is
+HEAD = 1024  # bytes: enough to tell what kind of file it is
 
 
 def read(source: "Source | None", what: str) -> bytes:
@@ -51,12 +51,12 @@ def reading_failures(source: object, what: str) -> Iterator[None]:
 
 def _read(source: Any, what: str) -> bytes:
     if isinstance(source, bytes | bytearray | memoryview):
-        refuse_video(bytes(source[:_HEAD]), what)
+        refuse_video(bytes(source[:HEAD]), what)
         return bytes(source)
     if isinstance(source, str | os.PathLike):
         with open(source, "rb") as file:
             if (size := os.stat(source).st_size) > LIMITS.max_image_bytes:
-                refuse_video(file.read(_HEAD), what)
+                refuse_video(file.read(HEAD), what)
                 raise TooLarge(f"the {what} has {size:,} bytes; the limit is {LIMITS.max_image_bytes:,}")
             return _read_file(file, what)
     if hasattr(source, "read"):

@@ -1,22 +1,22 @@
 """The part of `brushwork paint` that tells a clip from a photo, and shows how far a clip has come."""
 
 import argparse
+import io
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
 from typing import IO, Any, get_args
 
 from brushwork.api import spool
 from brushwork.api.clip_messages import ClipOptions
-from brushwork.api.clips import CLIP_FORMAT_OF_SUFFIX, ClipFormat, is_clip
+from brushwork.api.clips import CLIP_FORMAT_OF_SUFFIX, ClipFormat, container_of, is_clip
 from brushwork.api.declared import options_of
 from brushwork.api.limits import LIMITS
 from brushwork.api.messages import FORMATS, Options, Progress
 from brushwork.api.progress import Listener
-from brushwork.api.reading import reading_failures
+from brushwork.api.reading import HEAD, reading_failures
 
 _STILL, _MOVING = options_of(Options), options_of(ClipOptions)
 # One --format serves both.
@@ -48,11 +48,18 @@ def looked_at(source: str | IO[bytes]) -> Iterator[tuple[Any, bool]]:
         with reading_failures(source, "photo"):
             file: Any = opened.enter_context(open(source, "rb")) if isinstance(source, str) else source
             if not (isinstance(source, str) and os.path.isfile(source)):
-                copy: Any = opened.enter_context(SpooledTemporaryFile(LIMITS.max_image_bytes + spool.CHUNK))
-                spool.fill(copy, file)
-                source = file = copy
+                source = file = _copy(file, opened)
             moving = is_clip(file)
         yield source, moving
+
+
+def _copy(pipe: IO[bytes], opened: ExitStack) -> Any:
+    """A photo needs no disk."""
+    if container_of(io.BytesIO(head := pipe.read(HEAD))) is None:
+        return io.BytesIO(head + pipe.read(LIMITS.max_image_bytes))
+    spool.append(copy := opened.enter_context(spool.temporary()), head)
+    spool.fill(copy, pipe)
+    return copy
 
 
 @contextmanager

@@ -76,7 +76,8 @@ def _paint(options: argparse.Namespace) -> int:
     if one_photo and one_file:
         _paint_one(options, keywords, others)
         return 0
-    if options.timelapse or options.format not in (None, *FORMATS.values()):
+    named_as_clip = one_file and Path(out).suffix.lower() in CLIP_FORMAT_OF_SUFFIX.keys() - FORMATS
+    if options.timelapse or named_as_clip or options.format not in (None, *FORMATS.values()):
         raise InvalidInput("clips are made one at a time: give one input, and a file such as out.mp4 as the output")
     if _PIPE in (*options.photos, out):
         raise InvalidInput("a pipe carries one picture: with -, give one photo, and a file or - as the output")

@@ -57,7 +57,7 @@ class ClipFiles(ExitStack):
 
     def open(self) -> ClipJob[ClipSettings]:
         beside = _nearest_folder(self._out) if isinstance(self._out, Path) and not _is_device(self._out) else None
-        clip = read(self._clip, "photo") if self._settings.clip_options.timelapse else self._clip
+        clip = read(self._clip, "timelapse's photo") if self._settings.clip_options.timelapse else self._clip
         return ClipJob(self._settings, self._on_disk(clip), self.enter_context(spool.temporary(beside)))
 
     def deliver(self, painted: BinaryIO) -> None:
