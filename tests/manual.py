@@ -5,7 +5,9 @@ import shlex
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import torch
+from made_clips import animation, movie
 from markdown_it import MarkdownIt
 from safetensors.torch import save_file
 from support import scene
@@ -67,6 +69,8 @@ def make_inputs(example, authors_state):
     for name in re.findall(r"brushwork evaluate .*--paintings ([\w-]+)/", inputs, re.DOTALL):
         _portfolios(Path(name))  # Stylization Accuracy needs five paintings by each of two learned artists
     makers = {
+        "clip.mp4": lambda path: path.write_bytes(movie(_frames())),
+        "cat.gif": lambda path: path.write_bytes(animation(_frames(), "GIF")),
         "holiday": _pictures,
         "wikiart": lambda path: _picture(path / "Impressionism/claude-monet_a-garden-1880.jpg"),
         "SemArt": _semart,
@@ -82,6 +86,10 @@ def make_inputs(example, authors_state):
 def _picture(path):
     path.parent.mkdir(parents=True, exist_ok=True)
     scene((128, 96), seed=list(str(path).encode())).save(path)
+
+
+def _frames():
+    return [np.asarray(scene((72, 32)).crop((step, 0, step + 64, 32))) for step in range(3)]
 
 
 def _pictures(folder):

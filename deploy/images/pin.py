@@ -10,6 +10,7 @@ from packaging.utils import canonicalize_name
 ROOT = Path(__file__).parents[2]
 WHOLE, CLIENT = (tomllib.loads((folder / "pyproject.toml").read_text()) for folder in (ROOT, ROOT / "client"))
 NAMES = CLIENT["tool"]["hatch"]["metadata"]["hooks"]["custom"]
+SERVED = [*WHOLE["project"]["dependencies"], *WHOLE["project"]["optional-dependencies"]["video"]]
 # Each image adds to the one before it. What is not named here goes into `services`.
 IMAGE_OF = {
     **dict.fromkeys([*NAMES["dependencies"], *NAMES["extras"]["orchestrator"]], "orchestrator"),
@@ -18,7 +19,7 @@ IMAGE_OF = {
 
 
 def needs(name: str, extras: set[str]) -> list[Requirement]:
-    listed = map(Requirement, WHOLE["project"]["dependencies"] if name == "brushwork" else requires(name) or ())
+    listed = map(Requirement, SERVED if name == "brushwork" else requires(name) or ())
     return [r for r in listed if not r.marker or any(r.marker.evaluate({"extra": extra}) for extra in {"", *extras})]
 
 

@@ -1,5 +1,6 @@
 """Runs inside a new image, and has its program do real work on loopback."""
 
+import io
 import os
 import subprocess
 import sys
@@ -21,6 +22,8 @@ if target == "orchestrator":
 elif target == "services":
     with stack.brushwork("serve", "stylization"), brushwork.Studio() as studio:
         assert studio.paint(photo, artist="hokusai").image.size == photo.size
+        studio.paint_clip(photo, film := io.BytesIO(), medium="ink", timelapse=True, size=64)
+        assert studio.paint_clip(film, io.BytesIO(), medium="ink", format="webm").frames > 1
 elif target == "retrieval":
     with brushwork.Studio() as studio:
         assert "Hokusai" in studio.search(text="the great wave")[0].artist

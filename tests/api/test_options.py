@@ -17,7 +17,7 @@ import numpy as np
 import pytest
 from brushwork.api import messages as m
 from brushwork.api.declared import options_of
-from brushwork.api.rpc.methods import METHODS, PAINT, SEARCH
+from brushwork.api.rpc.methods import CLIP_METHODS, METHODS, PAINT, SEARCH
 from brushwork.cli.common import chosen
 from brushwork.cli.main import parser
 from brushwork.client import calls
@@ -130,6 +130,9 @@ def test_messages_and_protos_have_the_same_fields():
     for method in METHODS.values():
         for wire in (method.request, method.response):
             compare(wire.plain, wire.proto.DESCRIPTOR)
+    for clip in CLIP_METHODS.values():
+        compare(clip.request, clip._part.DESCRIPTOR.fields_by_name["settings"].message_type)
+        compare(clip.response, clip._event.DESCRIPTOR.fields_by_name["result"].message_type)
 
 
 def test_the_ends_of_every_range_and_every_choice_survive_the_wire():

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import brushwork
 import pytest
+from made_clips import greys, movie, read
 from packaging.requirements import Requirement
 from PIL import Image
 from support import scene, service
@@ -66,14 +67,17 @@ print(read_text("van gohg").names[0].artist)"""
 
 
 def test_it_lists_the_media_and_has_a_server_paint_in_one(unpacked, tmp_path):
-    absent = ["torch", "numba", "cv2", "numpy"]
+    absent = ["torch", "numba", "cv2", "numpy", "av"]
     script = f"import sys; sys.modules |= dict.fromkeys({absent}); from brushwork.cli.main import run; run()"
     assert "\nwatercolour " in python(unpacked, "-c", script, "media").stdout
     scene().save(photo := tmp_path / "photo.png")
     with service("all") as server:
         flags = ["--medium", "ink", "--server", server.address, "-o", tmp_path / "out.tif"]
         done = python(unpacked, "-c", script, "paint", photo, *flags)
-    assert done.returncode == 0, done.stderr
+        (clip := tmp_path / "clip.mp4").write_bytes(movie(greys(2)))
+        filmed = python(unpacked, "-c", script, "paint", clip, *flags[:-1], tmp_path / "out.mp4")
+    assert done.returncode == filmed.returncode == 0, done.stderr + filmed.stderr
+    assert read((tmp_path / "out.mp4").read_bytes())[0].count == 2
     assert Image.open(tmp_path / "out.tif").size == (160, 120)
 
 

@@ -169,9 +169,10 @@ def test_an_upgrade_needs_no_spare_gpu(own, flags, unavailable):
 
 
 @pytest.mark.parametrize("values", [{}, {"encoder": "e"}, {"image": {"withEncoder": True}}])
-def test_only_a_download_of_the_encoder_needs_the_internet_and_disk(values):
+def test_only_a_download_of_the_encoder_needs_the_internet_and_its_disk(values):
     text = render(JOBS | values)
-    assert text.count("ephemeral-storage") == (0 if values else 3)
+    assert text.count('"ephemeral-storage":"2Gi"') == (0 if values else 3)
+    assert text.count('"ephemeral-storage":"3Gi"') == 2  # for clips
     assert ("port: 443" in text) == (not values)
     assert text.count("brushwork/retrieval:") == (3 if "image" in values else 0)
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from brushwork import assemble
 from brushwork.api import messages as m
-from brushwork.api import progress
+from brushwork.api import progress, spool
+from brushwork.api.clip_messages import StylizedClip
 from brushwork.api.tls import PLAIN
 from brushwork.imaging.decode import decode
 from brushwork.imaging.encode import encode
@@ -16,10 +17,12 @@ from brushwork.server.guard import Guard
 from brushwork.server.http_server import HttpServer
 from brushwork.server.ledger import Ledger
 from brushwork.server.web.api import add_page
+from made_clips import greys, read, written
 from PIL import Image
 
 MARKUP = "<img src=x onerror=alert(1)> & <script>alert(2)</script>"
 ODD = "gustav-klimt_the-kiss"
+FILM = written(greys(4, 320, 240), "mp4")
 _BITS = 12
 
 
@@ -44,7 +47,7 @@ class Painter:
     def __init__(self):
         self.holds = lambda request: False  # which requests wait, for as long as this says so
         self.failure = None
-        self.running, self.requests, self._numbered = [], [], []
+        self.running, self.requests, self.clips, self._numbered = [], [], [], []
         self._info = m.ModelInfo(fingerprint=uuid.uuid4().hex)  # so no test finds another's pictures in the cache
 
     async def get_model(self, request):
@@ -60,9 +63,26 @@ class Painter:
                 await asyncio.sleep(0.01)
             if self.failure:
                 raise self.failure
-            return m.StylizeResponse(self._picture(request), model_fingerprint=self._info.fingerprint)
+            notes = decode(request.photo).notes
+            return m.StylizeResponse(self._picture(request), notes=notes, model_fingerprint=self._info.fingerprint)
         finally:
             self.running.remove(request)
+
+    async def stylize_clip(self, job):
+        if job.settings.check_only:
+            clip, frames = read(b"".join(spool.chunks(job.clip)))
+            first = encode(Image.fromarray(frames[0].pixels))
+            return StylizedClip("mp4", *clip.size, clip.count, float(clip.duration), first_frame=first)
+        self.clips.append(job.settings)
+        self.running.append(job.settings)
+        try:
+            progress.report(m.Progress(1, 4, seconds_left=12))
+            while self.holds(job.settings):
+                await asyncio.sleep(0.01)
+        finally:
+            self.running.remove(job.settings)
+        spool.append(job.out, FILM)
+        return StylizedClip("mp4", 320, 240, 4, 0.16)
 
     def _picture(self, request):
         photo = decode(request.photo).rgb

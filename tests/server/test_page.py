@@ -14,8 +14,9 @@ from brushwork import assemble
 from brushwork.api import errors
 from brushwork.api.messages import Options
 from brushwork.runtime.settings import Settings
+from made_clips import animation, greys, movie
 from page import browsers
-from page.site import MARKUP, ODD, Gallery, Site
+from page.site import FILM, MARKUP, ODD, Gallery, Site
 from page.visitor import SCREENS, Visitor
 from PIL import Image
 from support import STARRY, WAVE, psnr, saved, scene, wait_for
@@ -197,7 +198,8 @@ def test_every_control_does_what_it_says(you):
     you.press("#steps li:last-child button")
     assert Image.open(io.BytesIO(you.asked().photo)).size == (600, 400)
     controls = {*you.each(":is(button, input, select)[id]:not([type=file])", "id")}
-    assert controls - {*you.run("() => pressed")} == {"cancel", "clear", "dismiss", "divider", "share"}  # see below
+    below = {"cancel", "clear", "dismiss", "divider", "share", "paint-clip", "make-film", "save-film", "close-film"}
+    assert controls - {*you.run("() => pressed")} == below
 
 
 @in_both
@@ -532,7 +534,9 @@ def test_a_keyboard_is_enough(you):
     assert you.next_file().width == 1600
 
 
-def test_axe_finds_no_fault(you):
+def axe(you):
+    """Gives a function that lists the page's faults."""
+
     def faults():
         found = you.run("() => axe.run({ rules: { 'target-size': { enabled: true } }, resultTypes: ['violations'] })")
         return [
@@ -540,6 +544,41 @@ def test_axe_finds_no_fault(you):
         ]
 
     you.run(f"() => {{ {(files('axe_playwright_python') / 'axe.min.js').read_text('utf-8')} }}")
+    return faults
+
+
+def test_a_clip_is_styled_on_its_first_frame_then_painted_played_and_saved(you):
+    faults = axe(you)
+    you.give(movie(greys(2), times=[0, 31_000]), "long.mp4")
+    you.sees("#message", "up to 30 seconds")
+    you.give(movie(greys(3, 64, 48)), "walk.mov")
+    you.pick("media", "Ink")
+    you.painter.holds = lambda request: hasattr(request, "clip_options")
+    you.press("#paint-clip")
+    you.sees("#downloads", "12 s left")
+    assert faults() == []
+    you.press("#downloads button")
+    wait_for(lambda: not you.painter.running)
+    you.painter.holds = lambda request: False
+    you.press("#paint-clip")
+    you.until("document.querySelector('#player[open] video')?.videoWidth == 320")
+    assert (you.painter.clips[-1].options, faults()) == (Options(medium="ink", size=64), [])
+    you.press("#save-film")
+    (file,) = wait_for(you.browser.files)
+    assert (file.name, file.read_bytes()) == ("walk-ink.mp4", FILM)
+    file.unlink()
+    you.press("#close-film")
+    you.give(animation(greys(3), "GIF"), "cat.gif")
+    assert you.each("#clip-bar", "hidden") == [False]
+    you.give(PHOTO)
+    you.press("#download")
+    you.press("#make-film")
+    you.sees("#player[open] h2", "Timelapse: Ink")
+    assert you.painter.clips[-1].clip_options.timelapse
+
+
+def test_axe_finds_no_fault(you):
+    faults = axe(you)
     you.use("laptop")
     assert faults() == []
     you.use("phone")

@@ -24,6 +24,7 @@ from brushwork.engines.triton import TritonEngine
 from brushwork.models.folder import load_model
 from brushwork.v1 import paint_pb2, paint_pb2_grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
+from made_clips import movie, read
 from PIL import Image
 from support import STARRY, WAVE, metric, need_triton, program, psnr, saved, scene, service, triton_server, wait_for
 from tritonclient.grpc import InferenceServerClient
@@ -157,6 +158,17 @@ def test_a_deadline_stops_the_work_downstream(stack):
     with pytest.raises(brushwork.DeadlineExceeded):
         stack.client.paint(scene((1400, 1400)), painting=WAVE, refine=True, stroke=1, timeout=1)
     wait_for(lambda: metric(stack.stylization.http, "brushwork_rpc_errors_total") > before, 20)
+
+
+def test_a_clip_crosses_every_hop_and_so_does_stopping_it(stack, tmp_path):
+    pictures, out = [np.asarray(scene((64, 32)))] * 600, tmp_path / "out.webm"
+    result = stack.client.paint_clip(movie(pictures[:3]), out, painting=STARRY)
+    assert (result.painting.id, "generate" in result.timings, read(out.read_bytes())[0].count) == (STARRY, True, 3)
+    assert metric(stack.front.http, 'brushwork_rpc_seconds_count{method="PaintClip"}') == 1
+    with pytest.raises(ZeroDivisionError):
+        stack.client.paint_clip(movie(pictures), out, medium="ink", progress=lambda event: 1 / 0)
+    wait_for(lambda: metric(stack.stylization.http, 'brushwork_queue_depth{queue="clips"}') == 0, 20)
+    assert 3 <= metric(stack.stylization.http, "brushwork_clip_frames_total") < len(pictures)
 
 
 def test_a_batch_streams_in_order_and_a_bad_photo_fails_alone(stack):

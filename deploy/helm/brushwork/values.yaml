@@ -33,7 +33,7 @@ serviceType: ClusterIP
 otlpEndpoint: "" # such as http://collector.monitoring:4317
 drainSeconds: 5
 
-# The limits on memory are the bounds that docs/deploying.md states. Only pictures of 200 megapixels come near them.
+# The limits on memory are the bounds that docs/deploying.md states. Only pictures of 200 megapixels, and 4K clips, come near them.
 orchestrator:
   replicas: 2
   resources: {requests: {cpu: 250m, memory: 512Mi}, limits: {memory: 4Gi}}
@@ -52,7 +52,7 @@ retrieval:
 
 stylization:
   replicas: 2
-  resources: {requests: {cpu: "2", memory: 2Gi}, limits: {memory: 7Gi}}
+  resources: {requests: {cpu: "2", memory: 2Gi}, limits: {memory: 10Gi}}
   # With maxReplicas, it scales to keep `queue` requests, or a p95 of `latency` seconds, at each pod.
   autoscaling: {maxReplicas: 0, queue: 4, latency: 0}
   env: {OMP_NUM_THREADS: "2"} # any BRUSHWORK_* setting goes here

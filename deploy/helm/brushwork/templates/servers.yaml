@@ -67,7 +67,11 @@ spec:
         - name: {{ $role }}
           args: [serve, {{ $role }}]
           {{- $image := eq $role "stylization" | ternary "services" $role }}
-          {{- include "container" (list $ $image $own.resources (mergeOverwrite $env $own.env)) | nindent 10 }}
+          {{- $resources := $own.resources | default dict | deepCopy }}
+          {{- if ne $role "retrieval" }}{{/* Clips wait in /tmp. This holds one at the limits, and its result. */}}
+            {{- $resources = merge $resources (dict "requests" (dict "ephemeral-storage" "3Gi")) }}
+          {{- end }}
+          {{- include "container" (list $ $image $resources (mergeOverwrite $env $own.env)) | nindent 10 }}
             {{- if and $front $.Values.redis.existingSecret }}
             - name: BRUSHWORK_REDIS
               valueFrom: {secretKeyRef: {name: {{ $.Values.redis.existingSecret | quote }}, key: url}}
