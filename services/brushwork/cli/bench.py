@@ -11,7 +11,20 @@ from brushwork.cli.common import Commands, add_backend, backend, chosen_settings
 if TYPE_CHECKING:
     from brushwork.bench.common import Rows
 
-_BENCHMARKS = ("paint", "sizes", "small", "interfaces", "serving", "start", "text", "search", "refine", "offline")
+_BENCHMARKS = (
+    "paint",
+    "sizes",
+    "small",
+    "interfaces",
+    "serving",
+    "start",
+    "text",
+    "search",
+    "refine",
+    "offline",
+    "video",
+    "video-memory",
+)
 # Each library reads its own as it loads.
 _AVX2 = {
     "ATEN_CPU_CAPABILITY": "avx2",
@@ -39,7 +52,12 @@ def register(commands: Commands) -> None:
     parser.add_argument("what", nargs="?", default="paint", choices=(*_BENCHMARKS, "all"), help="default: paint")
     parser.add_argument("--peer", type=Path, metavar="FILE", help="the tool to compare with; see docs/performance.md")
     parser.add_argument("--photo", type=Path, help="in place of the sample photo")
-    parser.add_argument("--size", type=_size, metavar="WxH", help="default: 1024x768, and 512x512 for refine")
+    parser.add_argument(
+        "--clips", type=Path, nargs="+", default=[], metavar="FILE", help="for video, beside a pan and a zoom"
+    )
+    parser.add_argument(
+        "--size", type=_size, metavar="WxH", help="default: 1024x768; 512x512 for refine, 640x360 for video"
+    )
     parser.add_argument(
         "--rounds", type=int, default=9, choices=range(1, 1000), metavar="N", help="timed requests of each kind"
     )
@@ -71,8 +89,9 @@ def _bench(options: argparse.Namespace) -> None:
 
 
 def _rows(what: str, options: argparse.Namespace) -> "Rows":
-    from brushwork.bench import common, interfaces, offline, paint, refine, search, serving, sizes, small, text
+    from brushwork.bench import common, interfaces, offline, paint, refine, search, serving, sizes, small, text, video
     from brushwork.bench.samples import sample_photo
+    from brushwork.evaluation.footage import filmed, pan, zoom
     from brushwork.imaging.decode import decode
 
     if what == "search":
@@ -81,7 +100,10 @@ def _rows(what: str, options: argparse.Namespace) -> "Rows":
         return text.bench_text(rounds=options.rounds)
     photo = decode(read(options.photo, "photo")).rgb if options.photo else sample_photo()
     inputs, size, rounds = common.Inputs(photo), options.size or (1024, 768), options.rounds
+    frame = options.size or (640, 360)
     match what:
+        case "video-memory":
+            return video.bench_video_memory(photo, frame, chosen_settings(options))
         case "refine":
             return refine.bench_refine(inputs, size=options.size or (512, 512), rounds=rounds)
         case "sizes":
@@ -97,6 +119,10 @@ def _rows(what: str, options: argparse.Namespace) -> "Rows":
         case "offline":
             return offline.bench_offline(inputs, rounds=rounds)
     with backend(options) as studio:
+        if what == "video":
+            clips = {each.__name__: filmed(photo, each, frame, video.USUAL_LENGTH).file for each in (pan, zoom)}
+            clips |= {path.name: read(path, "clip") for path in options.clips}
+            return video.bench_video(studio, inputs, clips, peer_file=options.peer or paint.BASELINE, rounds=rounds)
         if what == "small":
             return small.bench_small(studio, inputs, size=size, rounds=rounds)
         return paint.bench_paint(studio, inputs, size=size, peer_file=options.peer or paint.BASELINE, rounds=rounds)

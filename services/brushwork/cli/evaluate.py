@@ -13,6 +13,7 @@ from brushwork.cli.common import Commands, add_backend, add_flags, backend, comm
 from brushwork.runtime.store import STARTER_GALLERY
 
 _PARTS = ("media", "artists", "gallery", "print", "styles")
+_VIDEO_PARTS = ("flicker", "video")
 _PAIRS, _HOLDOUT, _SHEET = 22, 0.05, Path("out/evaluation.jpg")
 
 
@@ -28,8 +29,13 @@ def register(commands: Commands) -> None:
     painting.add_argument("--refine", action="store_true", help="score refine too")
     panel = parser.add_argument_group("the panel")
     panel.add_argument(
-        "--measures", nargs="+", choices=_PARTS, metavar="PART", help=f"only these of {', '.join(_PARTS)}"
+        "--measures",
+        nargs="+",
+        choices=_PARTS + _VIDEO_PARTS,
+        metavar="PART",
+        help=f"only these of {', '.join(_PARTS)}; or {' and '.join(_VIDEO_PARTS)}, which are slow",
     )
+    panel.add_argument("--clips", type=Path, nargs="+", default=[], metavar="FILE", help="videos, for those two")
     add_flags(panel, [Option("count", int, 12, help="how many of the photos", metavar="N", between=(1, 1000))])
     panel.add_argument("--wordings", choices=("tune", "held-out"), default="tune", help="which set (default tune)")
     panel.add_argument(
@@ -87,7 +93,9 @@ def _panel(options: argparse.Namespace) -> None:
     from brushwork.imaging.encode import encode
     from brushwork.retrieval.encoder import DEFAULT, load_encoder
 
-    flags: dict[str, Any] = vars(options) | {"measures": options.measures or _PARTS}
+    flags: dict[str, Any] = vars(options) | {
+        "measures": options.measures or (_VIDEO_PARTS if options.clips else _PARTS)
+    }
     run = Run(**{field.name: flags[field.name] for field in fields(Run)})
     with naming_failures(options.out):
         make_folder(options.out)

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 from tqdm import tqdm
 
+from brushwork.api.messages import Result
 from brushwork.client.calls import Calls
 from brushwork.evaluation import asks
 from brushwork.evaluation.art import Art
@@ -49,9 +51,12 @@ class Panel:
     ) -> None:
         """`faces` has a list for each photo."""
         self._studio, self._encoder, self._faces, self._art = studio, encoder, faces, art
-        self._photos = [_at_working_size(photo) for photo in photos]
+        self._photos = photos
         self._files = [encode(photo, quality=95) for photo in self._photos]
         self._vectors = encoder.encode_images([view(photo) for photo in self._photos])
+
+    def paint(self, photo: int, **style: Any) -> Result:
+        return self._studio.paint(self._files[photo], **style)
 
     def media(self, wordings: str) -> Part:
         media = asks.media(wordings)
@@ -86,8 +91,7 @@ class Panel:
             row = columns[index % stride :: stride]
             asked = [ask.values[index // stride % len(ask.values)] for ask in row]
             results = [
-                self._studio.paint(self._files[index], refine=refine, **{ask.keyword: value})  # type: ignore[arg-type]
-                for ask, value in zip(row, asked, strict=True)
+                self.paint(index, refine=refine, **{ask.keyword: value}) for ask, value in zip(row, asked, strict=True)
             ]
             views = [view(result.image) for result in results]
             vectors = self._encoder.encode_images(views)
@@ -137,7 +141,7 @@ def _named(
     return overall + [f for name, named in hits.items() for f in mean(measure, f"{of}: {name}", named, at_least=each)]
 
 
-def _at_working_size(photo: Image.Image) -> Image.Image:
+def at_working_size(photo: Image.Image) -> Image.Image:
     scale = math.sqrt(_PIXELS / (photo.width * photo.height))
     return photo.resize(
         (max(round(photo.width * scale), 1), max(round(photo.height * scale), 1)), Image.Resampling.LANCZOS

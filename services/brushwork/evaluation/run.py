@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 
 from PIL import Image
@@ -13,11 +13,11 @@ from brushwork.api.errors import InvalidInput, Unavailable
 from brushwork.catalogue.listing import list_pictures
 from brushwork.catalogue.sources import read_source
 from brushwork.client.calls import Calls
-from brushwork.evaluation import asks
+from brushwork.evaluation import asks, footage, video
 from brushwork.evaluation.art import EXAMPLES, Art, Dino
 from brushwork.evaluation.figures import Part
 from brushwork.evaluation.measures import Judge
-from brushwork.evaluation.panel import Panel
+from brushwork.evaluation.panel import Panel, at_working_size
 from brushwork.evaluation.peers import Peer
 from brushwork.evaluation.pictures import readable, shuffled
 from brushwork.evaluation.prints import prints
@@ -34,6 +34,7 @@ class Run:
 
     measures: Collection[str]
     photos: Sequence[Path]
+    clips: Sequence[Path]
     count: int
     paintings: Sequence[Path]
     styles: Sequence[Path]
@@ -52,7 +53,7 @@ class Run:
         if len(photos) == self.count < len(paths):
             log.warning("painting the first %d of %d photos; --count sets how many", self.count, len(paths))
         wanted = set(self.measures)
-        needs_art, needs_styles = bool(wanted & {"artists", "gallery"}), "styles" in wanted
+        needs_art, needs_styles = bool(wanted & {"artists", "gallery", "video"}), "styles" in wanted
         paintings = shuffled(_works(self.paintings)) if needs_art or needs_styles else {}
         given, judge = [], None
         if needs_styles:
@@ -65,10 +66,11 @@ class Run:
                 judge = Judge(self.vgg, encoder)
             else:
                 log.warning("the Gram distance is not measured: it needs --vgg")
+        clips = self._footage(photos) if wanted & {"flicker", "video"} else []
         with Peer(self.peer) if self.peer and needs_styles else nullcontext() as peer:
-            if needs_art or "media" in wanted:
-                art = self._art(paintings, paths) if needs_art else None
-                panel = Panel(studio, encoder, photos, _faces(photos), art)
+            art = self._art(paintings, paths) if needs_art else None
+            if wanted & {"media", "artists", "gallery"}:
+                panel = Panel(studio, encoder, [*map(at_working_size, photos)], _faces(photos), art)
                 if "media" in wanted:
                     yield panel.media(self.wordings)
                 if "artists" in wanted:
@@ -81,6 +83,16 @@ class Run:
                 yield prints(studio, photos, asks.PRINTS)
             if needs_styles:
                 yield styles(studio, encoder, photos, given, judge=judge, peer=peer, refine=self.refine)
+            if "flicker" in wanted:
+                yield video.flicker(studio, clips)
+            if "video" in wanted:
+                faces = _faces([video.late_frame(clip.file) for clip in clips])
+                yield video.late_frames(studio, encoder, clips, faces, art, self.wordings)
+
+    def _footage(self, photos: Sequence[Image.Image]) -> list[footage.Footage]:
+        """The photos are panned over and zoomed into, by turns."""
+        real = [footage.busiest_stretch(path) for path in self.clips]
+        return [*real, *map(footage.filmed, photos, cycle((footage.pan, footage.zoom)))]
 
     def _art(self, paintings: dict[str, Path], test_photos: Sequence[Path]) -> Art | None:
         photos = shuffled(test_photos)
