@@ -108,7 +108,7 @@ async def test_a_file_of_several_chunks_comes_back_whole_by_every_way(server):
     assert (first["progress"]["seconds_left"], last["result"]["frames"]) == (3, 2)
 
 
-async def test_a_caller_past_their_share_is_refused_and_another_is_not(server, monkeypatch):
+async def test_a_caller_past_their_share_is_refused_and_another_is_not(server):
     stalled = server.call()
     await stalled.read()
     with pytest.raises(brushwork.Overloaded, match="too many clips"):
@@ -162,7 +162,13 @@ async def test_a_clip_that_waits_keeps_its_stream_alive(server, monkeypatch):
     monkeypatch.setattr(clips, "_HEARTBEAT_SECONDS", 0.01)
     server.echo.go.clear()
     heard = []
-    assert await server.ask(progress=lambda event: heard.append(event) or len(heard) < 3 or server.echo.go.set())
+
+    def hear(event):
+        heard.append(event)
+        if len(heard) == 3:
+            server.echo.go.set()
+
+    assert await server.ask(progress=hear) == CLIP
 
 
 async def test_the_orchestrator_starts_a_clip_again_when_its_replica_fails(server):
@@ -177,10 +183,16 @@ async def test_the_orchestrator_starts_a_clip_again_when_its_replica_fails(serve
 
 
 async def test_a_server_that_goes_during_the_upload_is_unavailable(server, monkeypatch):
-    async def stop(passage, chunk):
-        await server.rpc.stop(0)
+    arrived = asyncio.Event()
 
-    monkeypatch.setattr(clips.Passage, "receive", stop)
+    async def stall(passage, chunk):
+        arrived.set()
+        await asyncio.Future()
+
+    monkeypatch.setattr(clips.Passage, "receive", stall)
     async with brushwork.AsyncClient(server.address, api_key=GREEDY) as client:
+        call = asyncio.create_task(client.paint_clip(CLIP * 20, io.BytesIO(), medium="ink", timeout=30))
+        await arrived.wait()
+        await server.rpc.stop(0)
         with pytest.raises(brushwork.Unavailable):
-            await client.paint_clip(CLIP * 20, io.BytesIO(), medium="ink", timeout=30)
+            await call
