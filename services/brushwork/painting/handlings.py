@@ -37,7 +37,7 @@ class Handling:
     texture: float  # how much of the generator's and the motifs' fine detail shows over the marks, from 0 to 1
     stray: float = 1.1  # how far outlines wander from the photo's, in the marks' units
     in_planes: bool = False  # whether forms are modelled in patches of opaque colour
-    borrowed: float = 1.0  # the share of the painting's palette and motifs that is taken, beside the grade's pigments
+    borrowed: float = 1.0  # the share of the painting's palette that is taken; at 0, nothing at all of it is
 
     def recolouring(self, amount: float) -> "Handling":
         """With only this share of its own inks and coloured shadows."""
@@ -58,9 +58,8 @@ _CANVAS = Surface(colour=(0.8, 0.72, 0.6), weave=0.8, relief=0.08, gloss=0.1)
 _PAPER = Surface(colour=(0.99, 0.96, 0.9), relief=0.06)
 _GRADE = Grade(saturation=1.1, lift=0.45, clarity=0.55, white=0.95)
 _INKED = Grade(saturation=1.7, lift=0.9, clarity=0.7)
-_SUNLIT = Grade(saturation=1.35, lift=1.1, clarity=0.8, warmth=0.4, black=0.17, white=0.93)  # shadows are blue
 _BRISTLE = Brush(round=0.25, ragged=0.5, streaks=0.045, pickup=0.7, fade=0.5, dry=0.2, thickness=0.13)
-_LOADED = Brush(round=0.55, ragged=0.3, streaks=0.06, pickup=0.8, fade=0.1, thickness=0.42)
+_LOADED = Brush(round=0.35, ragged=0.7, streaks=0.07, pickup=0.8, fade=0.35, dry=0.4, thickness=0.36)
 _SOFT = Brush(opacity=0.75, round=0.6, ragged=0.6, streaks=0.025, pickup=0.9, fade=0.6, dry=0.2, thickness=0.06)
 _SQUARE = Brush(round=0.08, ragged=0.3, streaks=0.04, pickup=0.4, fade=0.3, dry=0.2, thickness=0.12)
 _DRY = Brush(round=0.2, ragged=0.4, streaks=0.04, pickup=0.4, dry=0.6, opacity=0.85)
@@ -125,22 +124,24 @@ def _dots(texture: float) -> Handling:
 
 _DARK = Grade(saturation=1, lift=0.25, clarity=0.35, white=0.9, vignette=-0.3)
 _FEATURES = Accents(size=0.8, threshold=0.04, colour=(0.12, 0.08, 0.12), opacity=0.75, dry=0.4)
-_FACE = replace(_FEATURES, faces_only=True, opacity=0.6)
+_FACE = replace(_FEATURES, faces_only=True, opacity=0.4)
 _PRIMARIES = ((0.9, 0.75, 0.1), (0.1, 0.3, 0.75), (0.85, 0.15, 0.12), (0.15, 0.55, 0.4), (0.95, 0.9, 0.8))
 ARTISTS: dict[str, Handling] = {
     # Thick dashes that swirl, and blue outlines.
     "Vincent van Gogh": _oil(
         0.35,
-        _contour((0.08, 0.13, 0.3), 1.6, 0.1),
-        grade=replace(_GRADE, saturation=1.2, lift=0.8, warmth=0.2, black=0.06), widths=(8.5, 5.2, 2.6), length=3.1,
-        spacing=0.9, divide=0.085, tone_jitter=0.09, hue_jitter=0.035, brush=_LOADED,
-        direction=Direction(swirl=1, scatter=10),
+        _contour((0.08, 0.13, 0.3), 2.2, 0.08),
+        grade=replace(_GRADE, saturation=1.2, lift=0.8, pigments=palettes.VAN_GOGH, conviction=0.9), borrowed=0.35,
+        widths=(6.2, 4.2, 2.4), length=3.4, divide=0.05, bands=0.2, tone_jitter=0.095, hue_jitter=0.025,
+        brush=_LOADED, direction=Direction(follow=0.85, swirl=1, eddy=115, scatter=5),
     ),
-    # Short level dabs of broken colour.
+    # Short level dabs of broken colour, and violet shadows.
     "Claude Monet": _oil(
-        0.7, grade=_SUNLIT, widths=(8.5, 4.8, 2.4), length=2.8, tone_jitter=0.035, divide=0.045,
-        brush=replace(_BRISTLE, round=0.5, dry=0.5, opacity=0.9),
-        direction=Direction(follow=0.6, angle=5, swirl=0.15, scatter=18),
+        0.6,
+        grade=Grade(saturation=1.45, lift=0.9, clarity=0.8, broken=0.06, pigments=palettes.MONET), borrowed=0.45,
+        widths=(11, 5.5, 2.6), length=2.6, tone_jitter=0.045, divide=0.06,
+        brush=replace(_BRISTLE, round=0.5, ragged=0.9, dry=1, opacity=0.85),
+        direction=Direction(follow=0.45, angle=5, swirl=0.15, scatter=28),
     ),
     "Camille Pissarro": _oil(
         0.6, widths=(7, 4.2, 2.4), length=2, tone_jitter=0.045, divide=0.05,
@@ -154,22 +155,23 @@ ARTISTS: dict[str, Handling] = {
     "Georges Seurat": _dots(0.25),
     # Square patches of ochre, green and blue, hatched on one diagonal, inside a contour that comes and goes.
     "Paul Cézanne": _oil(
-        0.2,
-        _around((0.13, 0.17, 0.27), 2.8, 0.075, opacity=0.45, angular=3),
+        0.25,
+        _around((0.13, 0.17, 0.27), 2.6, 0.055, opacity=0.45, angular=3),
         _FACE,
         grade=Grade(
-            saturation=1.15, lift=0.9, clarity=0.7, white=0.92, flatten=0.45, broken=0.03, pigments=palettes.CEZANNE
+            saturation=1.2, lift=0.8, clarity=0.8, white=0.9, flatten=0.6, simplify=0.7, broken=0.035, arbitrary=0.07,
+            pigments=palettes.CEZANNE,
         ),
-        borrowed=0.3, widths=(22, 13, 6.5, 2.8), length=1.6, tone_jitter=0.028, hue_jitter=0.02,
-        brush=replace(_SQUARE, opacity=0.62, thickness=0.02, pickup=0.8, streaks=0.025, ragged=0.5),
-        direction=Direction(follow=0.3, angle=65, swirl=0.35, scatter=14),
+        borrowed=0.25, widths=(20, 11, 6, 2.8), length=1.6, tone_jitter=0.03, hue_jitter=0.02,
+        brush=replace(_SQUARE, opacity=0.6, thickness=0.02, pickup=0.8, streaks=0.03, ragged=0.5, dry=0.7),
+        direction=Direction(follow=0.25, angle=70, swirl=0.35, scatter=14),
     ),
     # Matt areas of dusty, unlikely colour inside dark contours, brushed thinly up and down.
     "Paul Gauguin": _on_canvas(
         0.25,
         Grade(
             saturation=1.35, lift=0.8, clarity=0.6, white=0.92, flatten=0.6, simplify=1.15, broken=0.028,
-            arbitrary=0.22, pigments=palettes.GAUGUIN,
+            arbitrary=0.26, pigments=palettes.GAUGUIN,
         ),
         Blocks(scrub=0.35),
         Strokes(
@@ -213,16 +215,23 @@ ARTISTS: dict[str, Handling] = {
     ),
     # Long bands that flow around the forms.
     "Edvard Munch": _oil(
-        0.45, grade=replace(_GRADE, saturation=1.3, clarity=1, warmth=0.2, black=0.08), widths=(8, 4.6, 2.4), length=11,
-        tone_jitter=0.045, hue_jitter=0.04,
-        brush=replace(_BRISTLE, round=0.6, thickness=0.06, streaks=0.06),
-        direction=Direction(angle=5, swirl=0.55, scatter=3),
+        0.45,
+        grade=replace(_GRADE, saturation=1.3, clarity=1, warmth=0.2, black=0.06, broken=0.04), borrowed=0.75,
+        widths=(11, 5, 2.4), length=9, tone_jitter=0.05, hue_jitter=0.045, bands=0.08,
+        brush=replace(_BRISTLE, round=0.4, ragged=0.8, thickness=0.03, dry=1.1, pressure=0.8, opacity=0.85),
+        direction=Direction(angle=5, swirl=0.5, eddy=110, scatter=3),
     ),
     # Small upright squares, like gold leaf and inlay.
     "Gustav Klimt": _oil(
-        0.6, widths=(11, 6, 3.4, 2), length=1.2, tone_jitter=0.09, hue_jitter=0.025, divide=0.06,
+        0.6,
+        Pattern(
+            figure=figures.SPIRAL, on="plain", size=32, spacing=1.02, jitter=0.2, patchy=0.85, turn=180, width=3.3,
+            colour=(0.42, 0.26, 0.06), on_dark=(0.9, 0.72, 0.26), dark=0.5, strength=0.85,
+            brush=replace(_DRY, round=0, thickness=0.3),
+        ),
+        borrowed=0.8, widths=(11, 6, 3.4, 2), length=1.2, tone_jitter=0.09, hue_jitter=0.025, divide=0.06,
         brush=Brush(round=0.15, ragged=0.05, streaks=0.03, thickness=0.2),
-        direction=Direction(follow=0, angle=90, swirl=0, scatter=2),
+        direction=Direction(follow=0.15, angle=90, swirl=0, scatter=2),
     ),
     # Planes of primary colour, cut by ruled black lines.
     "Wassily Kandinsky": _on_canvas(
@@ -232,6 +241,7 @@ ARTISTS: dict[str, Handling] = {
         Facets(sizes=(130,), shade=0.2, tints=_PRIMARIES),
         _FEATURES,
         Lines(width=2.4, colour=(0.06, 0.06, 0.08), threshold=0.07, shortest=26, angular=7, brush=_PEN),
+        borrowed=0.7,
     ),
     "Franz Marc": _oil(
         0.45, grade=replace(_GRADE, saturation=1.2), widths=(22, 10, 5, 2.4), length=6, tone_jitter=0.015, brush=_SOFT
@@ -243,10 +253,10 @@ ARTISTS: dict[str, Handling] = {
     ),
     # The subject in the light, and the rest in deep shadow.
     "Rembrandt van Rijn": _oil(
-        0.3,
-        grade=Grade(saturation=0.95, lift=0.3, clarity=0.8, vignette=-0.8, broken=0.025, pigments=palettes.REMBRANDT),
-        borrowed=0.3, widths=(20, 9, 4, 2), length=2.6, tolerance=0.04, tone_jitter=0.014, hue_jitter=0.004,
-        brush=replace(_SOFT, opacity=0.62, thickness=0.08, dry=0.7), direction=Direction(follow=0.7, scatter=20),
+        0.15,
+        grade=Grade(saturation=0.95, lift=0.6, clarity=0.9, vignette=-0.8, broken=0.045, pigments=palettes.REMBRANDT),
+        borrowed=0.25, widths=(20, 9, 4, 2), length=2.2, tolerance=0.035, tone_jitter=0.008, hue_jitter=0.004,
+        brush=replace(_SOFT, opacity=0.45, thickness=0.07, dry=0.9), direction=Direction(follow=0.7, scatter=20),
     ),
     "Johannes Vermeer": _oil(0.55, grade=_DARK, widths=(16, 8, 4, 2), tone_jitter=0.01, hue_jitter=0.006, brush=_SOFT),
     "Leonardo da Vinci": _oil(
@@ -275,10 +285,13 @@ def measured(signature: Signature, technique: Technique) -> Handling:
     lean = min(3 * math.hypot(technique.lean_cos, technique.lean_sin), 1)
     return _oil(
         0.7,
-        grade=replace(_GRADE, black=min(0.3 * (1 + darkest), 0.15), white=max(0.95 - 0.15 * (1 - lightest), 0.82)),
+        grade=replace(
+            _GRADE, broken=0.03, black=min(0.3 * (1 + darkest), 0.15), white=max(0.95 - 0.15 * (1 - lightest), 0.82)
+        ),
         widths=(24 - 13 * rough, 12 - 5.5 * rough, 6 - 2 * rough, 2.3),
         tone_jitter=0.028 + 0.022 * rough,
         hue_jitter=0.014 + 0.014 * rough,
-        brush=replace(_BRISTLE, opacity=0.85 + 0.15 * rough, thickness=0.08 + 0.2 * rough),
-        direction=Direction(follow=1 - 0.4 * lean, angle=angle, swirl=0.5 - 0.4 * lean),
+        length=2.4,
+        brush=replace(_BRISTLE, opacity=0.75 + 0.2 * rough, ragged=0.8, dry=0.7, thickness=0.06 + 0.18 * rough),
+        direction=Direction(follow=1 - 0.4 * lean, angle=angle, swirl=0.5 - 0.4 * lean, scatter=24),
     )

@@ -31,6 +31,8 @@ from brushwork.painting.style import ResolvedStyle, Source
 from brushwork.runtime.metrics import Stopwatch
 
 _OWN_COLOUR_OF_SKIN, _OWN_COLOUR_OF_SUBJECT = 0.85, 0.55  # the shares of it that they keep by default
+_BORROWED_FOR_MOTIFS = 0.3  # with less of a painting's palette, its motifs hardly show
+_BORROWED_TO_REFINE = 0.6
 _FORMS_KEPT = 0.75  # where the photo has structure; motifs would melt a street or a house
 _REFINED_MARKS = 0.7  # of their usual size, which would bury what refine has drawn
 _TEXTURE_SIGMA = 2.0  # texture is what is finer than this many pixels of the working size
@@ -72,8 +74,10 @@ async def analyse(
     assert handling is not None
     if not options.medium and (amount := _colour_amount(options)) is not None:
         handling = handling.recolouring(amount)
+    if options.refine:
+        handling = replace(handling, borrowed=max(handling.borrowed, _BORROWED_TO_REFINE))
     guide, texture = small, None
-    if source and (handling.borrowed or options.refine):
+    if source and handling.borrowed:
         guide = await _underpaint(small, focused, source, handling, options, networks, watch, shot)
     guide = await asyncio.to_thread(_by_hand, guide, focused, handling, options)
     if source:
@@ -105,7 +109,7 @@ async def _underpaint(
             if target
             else photo
         )
-        if source.codebook and not options.refine:
+        if source.codebook and handling.borrowed >= _BORROWED_FOR_MOTIFS and not options.refine:
             arguments = focused.hold, source.codebook, model.measurer.encoder, networks.decoder
             picture = await torch_thread.run(one_pass.apply, toned, *arguments)
     if by_motifs:

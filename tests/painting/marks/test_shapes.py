@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from brushwork.painting.handlings import ARTISTS
 from brushwork.painting.marks import figures, palettes
+from brushwork.painting.marks.fields import shrink, sweeps
 from brushwork.painting.marks.kinds import Blocks, Brush, Grade, Lines, Medium, Pattern, Pigments, Surface
 from brushwork.painting.marks.media import MEDIA
 from brushwork.painting.marks.pigments import mixed
@@ -79,3 +80,17 @@ def test_a_painter_with_pigments_of_their_own_keeps_things_apart(artist):
     picture = painted(ARTISTS[artist].medium)
     sky, lawn, ball = (picture[part].mean((0, 1)) for part in (SKY, LAWN, BALL))
     assert ball[0] - ball[1] > 10 + max(lawn[0] - lawn[1], sky[0] - sky[1])
+
+
+@pytest.mark.parametrize("tone", [(230, 190, 165), (52, 36, 30)])
+def test_a_face_stays_apart_from_its_neck_however_dim_the_photo(tone):
+    neck = np.full((*SHAPE, 3), np.multiply(tone, 0.6), np.uint8)
+    portrait, everywhere = cv2.circle(neck, (128, 80), 60, tone, -1), NOTHING + 1
+    picture = draw(place(portrait, flat(Blocks()), attention=(NOTHING, everywhere, everywhere)), SHAPE[::-1])
+    assert picture[125:135, 120:136].mean() > 1.1 * picture[145:155, 120:136].mean()
+
+
+@pytest.mark.parametrize("slant", [1.1, -0.7])
+def test_brush_marks_keep_their_slant_across_the_frame(slant):
+    change_down = np.abs(np.diff(sweeps(np.random.default_rng(0), (384, 512), 13, 3.4, slant), axis=0))
+    assert shrink(change_down, 32).min() > 0.1

@@ -79,7 +79,10 @@ class Analysis:
 
     @cached_property
     def shapes(self) -> Shapes:
-        return find(self.seen, self.detail, self.skin, self.subject, self._simplify * self.scale**0.4)
+        # In a dim picture, small differences are all that there is.
+        brightest = self.shot.hold("brightest", lambda: float(np.quantile(self.light[::4, ::4], 0.98)))
+        simplify = self._simplify * self.scale**0.4 * min(max(brightest / 0.7, 0.4), 1)
+        return find(self.seen, self.detail, self.skin, self.subject, simplify)
 
     @cached_property
     def within(self) -> Array:

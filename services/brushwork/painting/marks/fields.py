@@ -89,9 +89,14 @@ def clouds(rng: np.random.Generator, shape: tuple[int, ...], size: float) -> Arr
 
 def sweeps(rng: np.random.Generator, shape: tuple[int, ...], length: float, width: float, slant: float) -> Array:
     """Noise drawn out along a slope of `slant`, as the side of a brush leaves it."""
-    matrix = np.array([[1 / length, 0, 0], [slant / width, 1 / width, 0]]) * 2
-    noise, how = rng.standard_normal((64, 64), F), cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-    return resize(cv2.warpAffine(noise, matrix, (shape[1] // 2, shape[0] // 2), None, how, cv2.BORDER_WRAP), shape)
+    rows, columns = shape[0] // 2, shape[1] // 2
+    rise = slant * columns
+    matrix = np.array([[1 / length, 0, 0], [slant / width, 1 / width, max(-rise, 0) / width]]) * 2
+    noise = rng.standard_normal((int(2 * (rows + abs(rise)) / width) + 3, int(2 * columns / length) + 3), F)
+    half = cv2.warpAffine(
+        noise, matrix, (columns, rows), None, cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, cv2.BORDER_REFLECT
+    )
+    return resize(half, shape)
 
 
 def at(field: Array, points: Array) -> Array:

@@ -1,5 +1,7 @@
 """Small drawings. Each stroke is the points of a Bézier curve, as x, y, x, y..., with y counting downwards."""
 
+from itertools import pairwise
+
 from brushwork.painting.marks.kinds import Figure
 
 # fmt: off
@@ -20,6 +22,9 @@ FROND: Figure = (
     (0.02, -0.1, -0.16, -0.2, -0.24, -0.42), (0.03, -0.1, 0.16, -0.22, 0.19, -0.46),
 )
 CLOUDS: Figure = (-0.5, 0, -0.1, -0.05, 0.3, 0), (-0.15, 0.075, 0.2, 0.03, 0.55, 0.07), (-0.7, 0.14, -0.4, 0.1, 0, 0.15)
+SPIRAL: Figure = tuple(
+    (start, 0, start, 1.25 * start, end, 1.25 * start, end, 0) for start, end in pairwise((-0.5, 0.4, -0.3, 0.2, -0.1))
+)
 DABS: Figure = (-0.5, -0.2, 0.2, -0.26), (-0.1, 0.24, 0.55, 0.2)
 
 # Characters, in a square of 10.

@@ -17,17 +17,19 @@ def graded(colour: Array, detail: Array, skin: Array, subject: Array, grade: Gra
     tone = _exposed(light, detail, skin, grade.lift, shot)
     tone -= near_skin * np.maximum(tone - light - 0.06, 0)  # dark skin stays dark
     if grade.flatten:  # and dark hair is one dark shape
-        tone -= grade.flatten * subject * ramp(blur(light, 2), 0.32, 0.15) * np.maximum(tone - light, 0)
+        tone -= grade.flatten * subject * (1 - skin) * ramp(blur(light, 2), 0.32, 0.15) * np.maximum(tone - light, 0)
     fields = (np.ascontiguousarray(field, F).ravel() for field in (light, tone, blur(tone, 12), detail, skin))
     amounts = np.array([grade.clarity, grade.black, grade.white, grade.saturation, grade.warmth], F)
     out = np.empty(colour.shape, F)
     _coloured(colour.ravel(), *fields, amounts, out.ravel())
     colour = out
     if grade.vignette:
-        wanted = blur(detail, 45)
-        away = ramp(wanted / (shot.hold("most detail", wanted.max) + 1e-3), 0.75, 0.15) * (1 - 0.7 * near_skin)
-        if grade.vignette < 0:  # a night scene is dark enough
-            away *= ramp(blur(light, 20), 0.08, 0.4)
+        wanted = blur(detail, 45 if grade.vignette > 0 else 70)
+        wanted /= shot.hold("most detail", wanted.max) + 1e-3
+        if grade.vignette > 0:
+            away = ramp(wanted, 0.75, 0.15) * (1 - 0.7 * near_skin)
+        else:  # shadow gathers slowly, or it would leave a halo, and a night scene is dark enough
+            away = ramp(wanted, 1.1, 0.1) * (1 - np.maximum(skin, 0.5 * subject)) * ramp(blur(light, 20), 0.08, 0.4)
         colour += ((1 if grade.vignette > 0 else _UMBER) - colour) * spread(abs(grade.vignette) * away)
     return colour
 

@@ -33,6 +33,7 @@ class Direction:
     follow: float = 1.0  # 1 follows the forms wherever there are any; 0 always keeps to `angle`
     angle: float = 20.0
     swirl: float = 0.3  # how far that angle wanders across the frame; 1 makes eddies
+    eddy: float = 80.0  # the size of those
     scatter: float = 10.0  # degrees between one stroke and the next
 
 
@@ -49,6 +50,7 @@ class Strokes:
     tone_jitter: float = 0.03
     hue_jitter: float = 0.03
     divide: float = 0.0  # each stroke is this far from its colour, towards one of a few pure hues
+    bands: float = 0.0  # where little happens, light and dark bands this strong run with the eddies
     lighten: float = 0.0  # strokes are this much lighter than the picture, or darker if negative
     brush: Brush = Brush()
     direction: Direction = Direction()
@@ -136,7 +138,7 @@ class Pattern:
     """A figure repeated over one kind of scenery."""
 
     figure: Figure
-    on: Literal["foliage", "water", "sky", "backdrop"]
+    on: Literal["foliage", "water", "sky", "plain", "backdrop"]
     size: float
     spacing: float = 1.0  # in sizes
     jitter: float = 0.8
@@ -252,6 +254,7 @@ class Pigments:
     pink: str = "eb96b4"
     violet: str = "825aa5"
     skin: str = "ffffff"  # a glaze over its own colour
+    on_skin: float = 0.0  # how far skin takes the pigments too, so that a face belongs to the picture
     blend: float = 0.09  # the distance between colours over which one pigment turns into the next
     nuance: float = 0.4  # the share of a colour's difference from its name's that is kept
 

@@ -27,7 +27,7 @@ _CHARCOAL = (0.05, 0.048, 0.045)
 _INK = (0.03, 0.03, 0.045)
 _PEN = Brush(round=0, ragged=0, streaks=0)
 _LEAD = Brush(round=0, ragged=0, streaks=0, dry=0.7, opacity=0.8)
-_KEY = (0.11, 0.12, 0.16)
+_KEY = (0.07, 0.07, 0.1)
 _POP = (
     (0.8, 0.93, 1), (1, 0.94, 0.55), (1, 0.99, 0.96), (1, 0.87, 0.05), (1, 0.55, 0.08),
     (0.92, 0.1, 0.14), (1, 0.4, 0.66), (0.1, 0.75, 0.9), (0.08, 0.25, 0.72), (0.1, 0.68, 0.35),
@@ -37,7 +37,7 @@ _POP = (
 MEDIA: dict[str, Medium] = {
     "oil": Medium(
         surface=Surface(colour=(0.8, 0.7, 0.56), weave=0.8, relief=0.1, gloss=0.1),
-        grade=Grade(saturation=1.18, lift=0.5, clarity=0.5, warmth=0.2, black=0.04, white=0.95),
+        grade=Grade(saturation=1.18, lift=0.5, clarity=0.5, warmth=0.2, black=0.04, white=0.95, broken=0.025),
         layers=(
             Shading(strength=0.85, blur=5, dry=0.2),
             Strokes(
@@ -69,7 +69,9 @@ MEDIA: dict[str, Medium] = {
     ),
     "watercolour": Medium(
         surface=Surface(colour=(0.99, 0.98, 0.955), grain=1.4, relief=0.07, margin=12),
-        grade=Grade(saturation=1.3, lift=1.2, clarity=0.4, warmth=0.2, black=0.11, vignette=0.28),
+        grade=Grade(
+            saturation=1.3, lift=1.05, clarity=0.4, warmth=0.2, black=0.11, vignette=0.28, flatten=0.6, simplify=0.65
+        ),
         layers=(
             Lines(width=0.7, colour=(0.35, 0.32, 0.32), threshold=0.07, shortest=16, wobble=1.2, brush=_LEAD),
             Washes(
@@ -228,10 +230,10 @@ MEDIA: dict[str, Medium] = {
     ),
     "stained-glass": Medium(
         surface=Surface(relief=0.05, gloss=0.25),
-        grade=Grade(saturation=1.7, lift=1.2, clarity=0.4, warmth=0.25, black=0.05, white=0.94),
+        grade=Grade(saturation=1.7, lift=1.2, clarity=0.4, warmth=0.25, black=0.05, white=0.94, flatten=1),
         layers=(
             Panes(size=44, lead=2.8, jitter=0.07),
-            Accents(size=0.9, threshold=0.028, colour=(0.1, 0.06, 0.04), opacity=0.9),
+            Accents(size=0.9, threshold=0.024, colour=(0.1, 0.06, 0.04), opacity=0.85),
         ),
     ),
     "mosaic": Medium(

@@ -3,16 +3,29 @@
 from brushwork.painting.marks.kinds import Pigments
 
 # fmt: off
+VAN_GOGH = Pigments(
+    white="ece8b4", silver="b4ccb8", grey="6c8ca4", slate="34507c", black="141c30", sky="84b0cc", blue="3860ac",
+    navy="203878", teal="389488", lime="b4b43c", green="50883c", forest="204434", yellow="f0c420", sand="e0b848",
+    brown="a8702c", umber="4c3830", orange="e48c1c", red="c0341c", pink="dc9c94", violet="5858a4", skin="fff8dc",
+    on_skin=0.25,
+)
+MONET = Pigments(
+    white="f0e8dc", silver="c4c0d0", grey="8c90b0", slate="586488", black="303c54", sky="acc4dc", blue="6c90c0",
+    navy="445c8c", teal="60a09c", lime="b0b870", green="68945c", forest="38604c", yellow="e8cc64", sand="dcbca0",
+    brown="a47c6c", umber="645060", orange="e09458", red="cc4c38", pink="e0a4b0", violet="9080b8", skin="fff8f0",
+    on_skin=0.3, blend=0.11, nuance=0.5,
+)
 CEZANNE = Pigments(
     white="d8d8c8", silver="a9b6b4", grey="7d8890", slate="48545e", black="1e242c", sky="93aebc", blue="5c7ea4",
     navy="34486a", teal="558a80", lime="a4a460", green="567c50", forest="2c4a3c", yellow="d8ac48", sand="d4a868",
-    brown="a86c38", umber="54403a", orange="d47c34", red="b04428", pink="cc9484", violet="70688c", skin="f8ecd4",
+    brown="a86c38", umber="54403a", orange="d47c34", red="b04428", pink="cc9484", violet="70688c", skin="f8f0e0",
+    on_skin=0.35,
 )
 GAUGUIN = Pigments(
     white="dcc88c", silver="b8a094", grey="70747c", slate="38485c", black="181c24", sky="8098a8", blue="40588c",
-    navy="28345c", teal="34705c", lime="849838", green="347040", forest="1c4434", yellow="dca828", sand="d4985c",
-    brown="a8542c", umber="50302c", orange="d0642c", red="a82c24", pink="c87484", violet="684878", skin="ecd4a0",
-    blend=0.08,
+    navy="28345c", teal="34705c", lime="789040", green="347040", forest="1c4434", yellow="dca828", sand="d09840",
+    brown="a8542c", umber="50302c", orange="d0642c", red="a82c24", pink="c87484", violet="684878", skin="f0dcb0",
+    on_skin=0.25, blend=0.08,
 )
 MATISSE = Pigments(
     white="f0e6d0", silver="e4a8ac", grey="74a894", slate="50549c", black="1a1a22", sky="94c4bc", blue="4470b8",
@@ -21,10 +34,10 @@ MATISSE = Pigments(
     blend=0.055, nuance=0.25,
 )
 REMBRANDT = Pigments(
-    white="ecd8a4", silver="a8905c", grey="64502e", slate="30220f", black="0e0905", sky="847650", blue="46422e",
+    white="f8e0a4", silver="c09c58", grey="6c502a", slate="30220f", black="0e0905", sky="847650", blue="46422e",
     navy="1e1c14", teal="48482c", lime="80682c", green="4a401a", forest="221c0c", yellow="d0a03c", sand="b88c48",
-    brown="70421c", umber="341c0c", orange="b46420", red="8c2410", pink="a85c3c", violet="4c3024", skin="f8dcac",
-    blend=0.13,
+    brown="70421c", umber="341c0c", orange="b46420", red="8c2410", pink="a85c3c", violet="4c3024", skin="ffe8c0",
+    on_skin=0.4, blend=0.13,
 )
 UKIYO_E = Pigments(
     white="f0e5c8", silver="dcd2b4", grey="a4ac9c", slate="5c747c", black="1e2430", sky="b4cbc4", blue="5488a4",

@@ -7,30 +7,25 @@ from brushwork.painting.marks.analysis import Analysis, halve_angle
 from brushwork.painting.marks.compiled import allocating
 from brushwork.painting.marks.fields import LUMA, Array, F, at, blur, clouds, luma, mix, pieces, ramp, scatter, vary
 from brushwork.painting.marks.kinds import Panes
-from brushwork.painting.marks.regions import divide, label
 from brushwork.painting.marks.tile import Placed, Tile, planes
 
 
 def place(analysis: Analysis, kind: Panes, rng: np.random.Generator) -> Placed:
-    colours, shares = divide(analysis, 7, 4.5)
-    tones = label(shares)
-    face = ramp(blur(analysis.skin, 3), 0.35, 0.65)
-    hair = analysis.light < 0.62 * blur(analysis.light * face, 24) / (blur(face, 24) + 1e-3)
-    face *= 1 - blur(cv2.medianBlur(hair.view(np.uint8), 21).astype(F), 2)
-    numbers = _cut(analysis, tones, face, analysis.size(kind.size, 22), rng)
+    face = analysis.shapes.skin
+    numbers = _cut(analysis, face, analysis.size(kind.size, 22), rng)
     glass, streaks = _glass(analysis, numbers, face, kind.jitter, rng)
     away = blur(cv2.distanceTransform((~_seams(numbers)).view(np.uint8), cv2.DIST_L2, 5), 0.8)
 
-    # The lead is heavier where it parts two colours, so that it draws the subject, and lighter across a face.
+    # The lead is heavier where it parts two colours, so that it draws the subject.
     step = luma(cv2.morphologyEx(glass, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)))
-    weight = 0.85 + 0.45 * ramp(blur(step, 1.5), 0.1, 0.3) - 0.3 * face**3 - 0.3 * face * analysis.detail**2
+    weight = 0.62 + 0.7 * ramp(blur(step, 1.5), 0.08, 0.25) - 0.2 * analysis.detail
     half = np.maximum(weight * min(analysis.size(kind.lead, 2), 3 * kind.lead) / 2, 0.8)  # any thinner, it breaks
     lead = half - blur(away, 0.9)
 
     # As in a window, a face and other fine things are painted on the glass.
-    painting = 0.6 * blur(colours.take(tones, 0), 0.7) + 0.45 * analysis.simple
-    painted = np.maximum(face * (0.6 + 0.4 * analysis.detail), ramp(analysis.detail, 0.4, 0.85))
-    light = 0.82 + 0.28 * ramp(away, 0, 9) + streaks * (1 - 0.5 * face) + 0.06 * face
+    painting = mix(0.75 * analysis.seen + 0.3 * analysis.colour, 0.15 * analysis.seen + 0.75 * analysis.colour, face)
+    painted = np.maximum(1.3 * face, ramp(analysis.detail, 0.3, 0.75))
+    light = 0.82 + 0.28 * ramp(away, 0, 9) + streaks * (1 - 0.5 * face)
     glow = planes(mix(glass, painting, 0.7 * painted)) * light + 0.5 * np.maximum(light - 1.08, 0)
 
     def draw(tile: Tile) -> None:
@@ -43,20 +38,17 @@ def place(analysis: Analysis, kind: Panes, rng: np.random.Generator) -> Placed:
     return draw
 
 
-def _cut(analysis: Analysis, tones: Array, face: Array, size: float, rng: np.random.Generator) -> Array:
-    """Numbers the pieces: curved cells, cut again wherever the tone changes."""
+def _cut(analysis: Analysis, face: Array, size: float, rng: np.random.Generator) -> Array:
+    """Numbers the pieces: curved cells, cut again round every shape. A face is one piece."""
     seeds = scatter(rng, analysis.shape, size / 2)
-    seeds = seeds[rng.random(len(seeds)) < (0.24 + 0.2 * at(analysis.detail, seeds)) * (1 - 0.8 * at(face, seeds))]
-    # A face has few pieces, and an eye or the mouth is in the middle of one, so that lead seldom crosses them.
-    features = blur(analysis.detail * face**2, 5)
-    peaks = np.argwhere((features == cv2.dilate(features, np.ones((61, 61), np.uint8))) & (features > 0.6))
-    seeds = np.vstack([seeds, peaks[:200, ::-1]]).astype(F)
+    seeds = seeds[rng.random(len(seeds)) < 0.24]
     swirl = 1.5 * at(clouds(rng, analysis.shape, 3 * size), seeds)
     heading = halve_angle(at(analysis.forms(10), seeds) + 0.001 * np.stack([np.cos(swirl), np.sin(swirl)], 1))
     warp = clouds(rng, (*analysis.shape, 2), 1.4 * size) * F(0.13 * size)
     cells = _nearest(np.hstack([seeds, heading]), warp, 2 * size)
-    areas = cv2.medianBlur(np.where(face > 0.5, np.uint8(7), tones), 7)
-    return _merged(cells * 8 + areas, 0.016 * size**2 * (2.6 - 2 * analysis.detail))
+    whole = (face > 0.5) & (blur(ramp(analysis.detail, 0.7, 0.95) * face, 36) > 0.015)  # near the eyes and mouth
+    labels = np.where(whole, -1, cells * len(analysis.shapes.means) + analysis.shapes.numbers)
+    return _merged(labels, 0.016 * size**2 * (3.4 - 2 * analysis.detail))
 
 
 def _glass(
@@ -88,7 +80,7 @@ def _jewel(colours: Array, amount: Array) -> Array:
 
 def _seams(labels: Array) -> Array:
     """The samples on both sides of every border."""
-    field = labels.astype(F)
+    field = labels.astype(np.float64)
     return cv2.morphologyEx(field, cv2.MORPH_GRADIENT, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) > 0
 
 

@@ -22,9 +22,9 @@ def place(analysis: Analysis, kind: Pattern, rng: np.random.Generator) -> Placed
     strokes = curves(kind.figure) @ np.array([1, 1j])
     turned = strokes * size * np.exp(0.14 * noise[0] + 1j * np.radians(kind.turn) * noise[1])
     xy = np.stack([turned.real, turned.imag], -1) + centres[:, None, None]
-    xy += 0.03 * size * rng.standard_normal((*xy.shape[:2], 1, 2)) * np.linspace(0, 1, _POINTS)[:, None]
+    xy += 0.025 * size * rng.standard_normal((*xy.shape[:2], 1, 2)) * np.sin(np.linspace(0, np.pi, _POINTS))[:, None]
     ground = at(analysis.colour, centres)
-    within = (np.abs(at(analysis.colour, xy) - ground[:, None, None]).sum(-1) < 0.3) & (at(analysis.inside, xy) > 2)
+    within = (np.abs(at(analysis.colour, xy) - ground[:, None, None]).sum(-1) < 0.45) & (at(analysis.inside, xy) > 2)
     within &= at(wanted, xy) > 0.05
     half = kind.width * size / kind.size / 2 * (0.45 + 0.55 * np.sin(np.linspace(0.5, 3, _POINTS))) * within
     paths = np.concatenate([xy, half[..., None], within[..., None]], -1).reshape(-1, _POINTS, 4)

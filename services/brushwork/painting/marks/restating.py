@@ -21,7 +21,7 @@ def restated(
     spared = skin
     if shapes:
         # Short of a print's full flatness, a face keeps more of its modelling, and its eyes and mouth nearly all.
-        care = 1 + skin * (1.5 + 12 * ramp(detail, 0.6, 0.95))
+        care = 1 + skin * (0.6 + 8 * ramp(detail, 0.6, 0.95))
         colour = mix(colour, shapes.flat(colour), np.exp(care * F(np.log(grade.flatten))))
         whole = shapes.filled(np.maximum(skin, _OWN_COLOUR_OF_SUBJECT * subject))
         spared = skin + grade.flatten * (np.maximum(shapes.skin, whole) - skin)
@@ -33,7 +33,7 @@ def restated(
     if shapes and grade.arbitrary:
         # By its place and not its number, so that a shape keeps its colour from frame to frame.
         turns = 2 * at(clouds(rng, skin.shape, 70), shapes.centres)
-        hues = np.stack([np.full_like(turns, -0.5), np.cos(turns), np.sin(turns)], 1) @ _DRIFT_AXES.T * grade.arbitrary
+        hues = np.stack([np.full_like(turns, -0.9), np.cos(turns), np.sin(turns)], 1) @ _DRIFT_AXES.T * grade.arbitrary
         dull = ramp(np.maximum.reduce(parts := cv2.split(colour)) - np.minimum.reduce(parts), 0.45, 0.05)
         colour = colour + hues.astype(F).take(shapes.numbers, 0) * spread(luma(colour) * dull * (1 - spared) ** 2)
     return mixed(colour, spared, grade.pigments, grade.conviction) if grade.pigments else colour

@@ -153,6 +153,7 @@ def _draw(
         lane, start = F(256) * paints[n, 6], F(256) * paints[n, 7]
         cap = F(1) / max(F(0.5) * rounded * length, F(0.1))
         depth = thickness * np.sqrt(middle) * (F(0.25) + F(1.3) * paints[n, 7])
+        tilt = (F(1) if paints[n, 6] > F(0.5) else F(-1)) / (middle + F(0.01))
         for row in range(queued):
             j, i = queue_j[row], queue_i[row]
             block = np.uint32(j * columns + i)
@@ -185,9 +186,11 @@ def _draw(
                 streaked = mixed + shine * (0.1 + mixed * (1 - 0.8 * mixed))
                 store(sums, block, c, load(sums, block, c) + alpha * streaked)
             if thickness > 0:
-                # Paint is pushed into a ridge along the edge, and thins towards the end.
-                rim = unit(1 - inside / (0.6 * width + 0.2))
-                body = 1 - 0.5 * along + rim * (1.1 - 1.6 * rim * rim) + 0.17 * hair
+                # Bristles plough the paint and push it to one edge. The other edge melts into what is under it.
+                rim, side = unit(1 - inside / (0.6 * width + 0.2)), unit(0.5 + v * tilt)
+                body = (1 - 0.5 * along + 0.3 * hair) * (1 - rim * rim * (1 - 0.6 * side)) + 0.7 * rim * side * (
+                    1 - rim
+                )
                 store(sums, block, 3, load(sums, block, 3) + alpha * depth * body)
             store(sums, block, 4, through - alpha)
             slots[block] = any_positive(through - alpha - _HIDDEN) - 1

@@ -16,7 +16,8 @@ class Scenery:
     foliage: Array
     water: Array
     sky: Array
-    backdrop: Array  # a large, plain shape behind a close subject
+    plain: Array  # any large shape in which little happens
+    backdrop: Array  # such a shape behind a close subject
 
 
 def read(colour: Array, detail: Array, spared: Array, shapes: Shapes, close: bool) -> Scenery:
@@ -46,5 +47,6 @@ def read(colour: Array, detail: Array, spared: Array, shapes: Shapes, close: boo
         * ramp(blue - green, -0.06, -0.03)
     )
     outdoors = (sky * ramp(blue - red, 0.1, 0.2)).max()
-    backdrop = ramp(size, 0.03, 0.06) * ramp(busy, 0.4, 0.28) * (1 - foliage) * close * (1 - outdoors)
-    return Scenery(*((each * bare).astype(F)[shapes.numbers] for each in (foliage, water, sky, backdrop)))
+    plain = ramp(size, 0.02, 0.05) * ramp(busy, 0.4, 0.28)
+    backdrop = plain * (1 - foliage) * close * (1 - outdoors)
+    return Scenery(*((each * bare).astype(F)[shapes.numbers] for each in (foliage, water, sky, plain, backdrop)))

@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from brushwork.painting.marks.compiled import allocating, compiled, inner
+from brushwork.painting.marks.compiled import allocating, compiled, inner, unit
 from brushwork.painting.marks.fields import LUMA, Array, F, blur, blur_within, gradient, luma, mix, ramp, resize, shrink
 
 _AXES = np.array([LUMA, [1, -1, 0], [0.5, 0.5, -1]], F)  # hue tells things apart better than shade does
@@ -44,11 +44,11 @@ class Shapes:
             small, skin = shrink(flat, 4), shrink(self.skin, 4)
             complexion = resize(blur_within(small, skin * luma(small) ** 2, 9, small), flat.shape)
             off = cv2.absdiff(cv2.transform(flat, _AXES), cv2.transform(complexion, _AXES))
-            apart = self.filled(cv2.transform(off, np.array([[1, 1.6, 0.5]], F)))
+            apart = self.filled(cv2.transform(off, np.array([[1, 1.6, 0.5]], F)) / (luma(complexion) + F(0.06)))
             flat = mix(
                 flat,
-                complexion * (1 + 0.3 * complexion * (1 - complexion) + 0.03),
-                0.8 * self.skin * ramp(apart, 0.36, 0.14),
+                complexion * (1 + 0.45 * np.square(complexion) * (1 - complexion)),
+                0.8 * self.skin * ramp(apart, 0.55, 0.22),
             )
         return np.clip(flat, 0, 1)
 
@@ -168,7 +168,9 @@ def _price(pairs: Array, borders: Array, sums: Array, costs: Array) -> None:
         skins = sums[a, 3] / sums[a, 4], sums[b, 3] / sums[b, 4]
         edge = borders[n, 1] / borders[n, 0] + F(0.1) * abs(skins[0] - skins[1])
         size = sums[a, 5] * sums[b, 5] / (sums[a, 5] + sums[b, 5])
-        shading = F(1) - F(0.35 / _SKIN) * min(skins[0], skins[1])
+        lighter = max(sums[a, 0] / sums[a, 4], sums[b, 0] / sums[b, 4])
+        # Shading on skin counts for less, but dark skin has little enough.
+        shading = F(1) - F(0.35 / _SKIN) * min(skins[0], skins[1]) * unit(F(4) * lighter - F(2.2))
         costs[n] = np.sqrt(np.sqrt(unlike) * edge * size / (size + F(_FIRM))) * shading
 
 

@@ -9,13 +9,14 @@ import numpy as np
 
 from brushwork.painting.marks.analysis import Analysis
 from brushwork.painting.marks.compiled import allocating, compiled, inner
-from brushwork.painting.marks.fields import LUMA, Array, F, at, blur, clouds, gradient, scatter, vary
+from brushwork.painting.marks.fields import LUMA, Array, F, at, blur, clouds, gradient, ramp, scatter, shrink, vary
 from brushwork.painting.marks.kinds import Direction, Strokes
 from brushwork.painting.marks.lanes import SIDE, load, offsets, store, where
 from brushwork.painting.marks.ribbons import ribbons
 from brushwork.painting.marks.tile import Placed
 
 _DRAWS = 4096
+_BAND = np.array([1.1, 1, 0.45], F)  # a light band is yellower, and a dark one bluer
 # Orange, yellow, green, blue, violet and rose, which add up to grey.
 _HUES = np.array(
     [[1, 0.1, -0.9], [0.8, 0.7, -0.7], [-0.8, 0.3, -0.1], [-1, -0.3, 0.8], [-0.5, -0.6, 0.7], [0.5, -0.2, 0.2]], F
@@ -23,12 +24,23 @@ _HUES = np.array(
 
 
 def place(analysis: Analysis, kind: Strokes, rng: np.random.Generator) -> Placed:
-    wander = clouds(rng, (analysis.shape[0] // 2, analysis.shape[1] // 2), 40 * analysis.scale**0.5)
-    habit = _habit(kind.direction, wander)
+    wander = clouds(
+        rng, (analysis.shape[0] // 2, analysis.shape[1] // 2), kind.direction.eddy / 2 * analysis.scale**0.5
+    )
+    free = _free(analysis) if kind.bands else np.zeros_like(wander)
+    habit = _habit(kind.direction, wander, (1 + 25 * free) * (1 - 0.9 * shrink(analysis.skin, 2)))
+    bands = kind.bands * np.sin(6 * wander) * free
     widths = [_width(analysis, kind, coat) for coat in range(len(kind.widths))]
     with ThreadPoolExecutor(1) as aside:  # each coat waits for the one before, but its directions do not
         flows = aside.map(lambda width: analysis.flow(0.5 * width + 1, kind.direction.follow, habit), widths)
-        return _coats(analysis, kind, rng, widths, flows)
+        return _coats(analysis, kind, rng, widths, flows, bands)
+
+
+def _free(analysis: Analysis) -> Array:
+    """At half size: where strokes may whirl, which is round things and above the ground. A blank has no things."""
+    calm = ramp(shrink(analysis.detail + analysis.subject, 2), 0.4, 0.1)
+    things = analysis.shot.hold("things", lambda: ramp(1 - calm.mean(), 0.05, 0.2))
+    return calm * things * ramp(np.linspace(0, 1, len(calm), dtype=F), 0.8, 0.5)[:, None]
 
 
 def _fineness(kind: Strokes, coat: int) -> float:
@@ -42,7 +54,12 @@ def _width(analysis: Analysis, kind: Strokes, coat: int) -> float:
 
 
 def _coats(
-    analysis: Analysis, kind: Strokes, rng: np.random.Generator, widths: list[float], flows: Iterator[Array]
+    analysis: Analysis,
+    kind: Strokes,
+    rng: np.random.Generator,
+    widths: list[float],
+    flows: Iterator[Array],
+    bands: Array,
 ) -> Placed:
     shape = analysis.shape
     canvas = blur(analysis.colour_bytes, 6)
@@ -86,6 +103,8 @@ def _coats(
         pure = _HUES[(luck[:, 4] * len(_HUES)).astype(int)] * kind.divide * calm**1.5
         light = (colour @ LUMA)[:, None]
         mixed = colour * (1 + kind.lighten) + pure * (0.35 + 2.6 * light * (1 - light))
+        if kind.bands:
+            mixed += at(bands, seeds / 2)[:, None] * _BAND * (0.4 + light)
         jitter = kind.tone_jitter, kind.hue_jitter
         loaded = [
             vary(mixed, noise[:, :3] * calm, *jitter),
@@ -103,14 +122,15 @@ def _coats(
     return ribbons(paths, paints, kind.brush)
 
 
-def _habit(direction: Direction, wander: Array) -> Array:
+def _habit(direction: Direction, wander: Array, firmness: Array) -> Array:
     """The way that strokes run where no form leads them, at twice the angle. `wander` is smooth noise."""
     gx, gy = gradient(wander)
     turn = direction.swirl / (math.sqrt(float((gx * gx + gy * gy).mean())) + 1e-6)
     angle, steady = math.radians(direction.angle), max(1 - direction.swirl**2, 0)
     # Eddies run around the noise's peaks.
     doubled = 2 * np.arctan2(turn * gx - steady * math.sin(angle), steady * math.cos(angle) - turn * gy)
-    return cv2.merge([np.cos(doubled), np.sin(doubled)]) * (0.0005 + 0.03 * (1 - direction.follow) ** 2)
+    pull = firmness * (0.0005 + 0.03 * (1 - direction.follow) ** 2)
+    return cv2.merge([np.cos(doubled) * pull, np.sin(doubled) * pull])
 
 
 @allocating
