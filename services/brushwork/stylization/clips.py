@@ -157,7 +157,7 @@ class _Writer(ClipWriter):
     def write(self, frame: Frame) -> None:
         with self._busy:
             super().write(frame)
-            if self._room and spool.size_of(self._draft) > self._room:
+            if self._room and self.bytes_written > self._room:
                 raise TooLarge(
                     f"the painted clip is past the limit of {self._room:,} bytes; lower the size or the quality"
                 )

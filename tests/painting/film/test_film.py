@@ -9,7 +9,7 @@ from brushwork.api.messages import Options, StyleSource
 from brushwork.engines.local import LocalEngine
 from brushwork.evaluation.flicker import Motion
 from brushwork.imaging.decode import Picture
-from brushwork.painting.film import timelapse
+from brushwork.painting.film import keyframes, spans, timelapse
 from brushwork.painting.film.film import paint_frames
 from brushwork.painting.film.keyframes import LONGEST_SPAN
 from brushwork.painting.networks import Networks
@@ -72,6 +72,15 @@ async def test_a_thing_that_passes_leaves_no_ghost(networks):
     for step, frame in enumerate(await painted(networks, frames, medium="oil")):
         _, columns = np.nonzero(frame[..., 2].astype(int) - frame[..., 0] > 70)
         assert np.quantile(columns, [0.02, 0.98]) == pytest.approx(40 + 12 * step + np.array([-17, 17]), abs=6)
+
+
+async def test_paint_that_changes_in_every_frame_changes_gently(networks, monkeypatch):
+    frames, changes = [cv2.add(PAN[0], (14 * step,) * 4) for step in range(4)], []
+    monkeypatch.setattr(keyframes, "LONGEST_SPAN", 1)
+    for lingering in spans._LINGERING, 0:
+        monkeypatch.setattr(spans, "_LINGERING", lingering)
+        changes.append(cv2.absdiff(*(await painted(networks, frames, medium="mosaic"))[2:]).std())
+    assert changes[0] < 0.8 * changes[1]
 
 
 async def test_a_mask_stays_with_the_screen_and_shows_each_frame_itself(networks):

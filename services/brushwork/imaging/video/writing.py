@@ -1,5 +1,6 @@
 """Writing a clip, a frame at a time."""
 
+import os
 import shutil
 import tempfile
 from contextlib import AbstractContextManager, ExitStack, suppress
@@ -46,6 +47,11 @@ class ClipWriter:
         with _naming_disk_faults():
             self._encoder = self._encoder or self._start(transparent=frame.alpha is not None)
             self._encoder.write(frame)
+
+    @property
+    def bytes_written(self) -> int:
+        """So far, once there is a frame."""
+        return os.fstat(self._draft.fileno()).st_size
 
     def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:
         try:

@@ -18,6 +18,7 @@ from brushwork.painting.marks.plan import LEAST_ZOOM
 
 _MOST_SPARE = 1.5  # pixels of canvas to one of the film; with more, sampling would skip some
 _SOFTNESS = 0.4  # in pixels of the film
+_FAINT = 0.004  # a share that changes no byte
 _STAIN = 10.0  # levels
 
 
@@ -49,7 +50,14 @@ class Passage:
             self._stains = _stains(self.canvas, fresh, span.fresh)
             self.canvas = _mixed(self.canvas, fresh, np.maximum(span.fresh, self._stains))
 
-    def picture(self, step: Step, size: Size) -> Array:
+    def picture(self, step: Step, size: Size, before: Array | None) -> Array:
+        """`before` is the picture of the frame before."""
+        picture = self._between_keyframes(step, size)
+        if before is None or step.lingering is None:
+            return picture
+        return _mixed(picture, _sampled(before, step.before, size, cv2.INTER_CUBIC), step.lingering)
+
+    def _between_keyframes(self, step: Step, size: Size) -> Array:
         if self._old is None or step.time == 1:
             return _sampled(self.canvas, None, size)
         picture = _sampled(self._old, step.back, size)
@@ -68,15 +76,29 @@ def _stains(old: Array, fresh: Array, changed: Array) -> Array:
 
 
 def _sampled(canvas: Array, flow: Array | None, size: tuple[int, ...], how: int = cv2.INTER_LINEAR) -> Array:
-    if flow is None:
-        return resize(canvas, size[::-1])
+    """A new array."""
+    picture = resize(canvas, size[::-1])
+    if flow is None or (box := _box((flow[..., 0] != 0) | (flow[..., 1] != 0), picture.shape)) is None:
+        return picture
     sides = np.array(canvas.shape[1::-1], F)
     zoom = sides / size
-    steps = resize(cv2.transform(flow, np.diag(sides / flow.shape[1::-1])), size[::-1])
-    steps += cv2.transform(places(size[::-1]), np.column_stack([np.diag(zoom), (zoom - 1) / 2]))
-    return cv2.remap(canvas, steps, None, how, borderMode=cv2.BORDER_REFLECT)
+    steps = resize(cv2.transform(flow, np.diag(sides / flow.shape[1::-1])), size[::-1])[box]
+    steps = steps + cv2.transform(places(size[::-1])[box], np.column_stack([np.diag(zoom), (zoom - 1) / 2]))
+    picture[box] = cv2.remap(canvas, steps, None, how, borderMode=cv2.BORDER_REFLECT)
+    return picture
 
 
 def _mixed(old: Array, new: Array, share: Array) -> Array:
-    share = resize(share, old.shape)
-    return cv2.blendLinear(old, new, 1 - share, share)
+    """In place of `old`."""
+    if box := _box(share > _FAINT, old.shape):
+        share = resize(share, old.shape)[box]
+        old[box] = cv2.blendLinear(old[box], new[box], 1 - share, share)
+    return old
+
+
+def _box(cells: Array, shape: tuple[int, ...]) -> tuple[slice, slice] | None:
+    """The part of a picture of this shape that the true cells of the motion's grid reach."""
+    left, top, width, height = cv2.boundingRect(cells.view(np.uint8))
+    down, across = shape[0] / cells.shape[0], shape[1] / cells.shape[1]
+    rows = slice(max(int((top - 1) * down), 0), math.ceil((top + height + 1) * down))
+    return (rows, slice(max(int((left - 1) * across), 0), math.ceil((left + width + 1) * across))) if width else None

@@ -47,10 +47,12 @@ async def paint_frames(
     watch, style = watch or Stopwatch(), _without_margin(style)
     photo_shows = bool(mask or options.only or options.strength < 1)
     keyframes = Keyframes(frames, keep_frames=photo_shows)
+    pixels: Array | None = None  # of the last frame, before any photo shows through
 
     def finished(passage: carry.Passage, step: Step) -> Pixels:
+        nonlocal pixels
         slices.checkpoint()
-        pixels = passage.picture(step, size)
+        pixels = passage.picture(step, size, pixels)
         colours: Array = cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
         if not photo_shows or step.frame is None:
             return colours
@@ -82,8 +84,8 @@ async def paint_frames(
             canvas = passage.canvas
             for step in span.steps:
                 with watch.stage("carry"):
-                    pixels = await asyncio.to_thread(finished, passage, step)
-                yield pixels
+                    painting = await asyncio.to_thread(finished, passage, step)
+                yield painting
     finally:
         await asyncio.gather(coming, return_exceptions=True)  # so that the caller may close what `frames` reads
 

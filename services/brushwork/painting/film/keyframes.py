@@ -85,7 +85,7 @@ class Keyframes:
     def _bridges(self, following: Tracked) -> bool:
         """Whether what the frame that is due lacks from the last keyframe is in the frame that follows it."""
         frame = self._waiting[-1]
-        back, ahead = frame.back, frame.match_ahead(following)
+        back, ahead = frame.back, frame.match_with(following)
         lost = ((back.error > _DOUBTFUL) | (back.seen == 0)) & ((ahead.error > _DOUBTFUL) | (ahead.seen == 0))
         blots = cv2.morphologyEx(lost.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))  # slivers never show
         return blots.mean() <= _MOST_LOST and not self._spoils_a_face(frame, lost & (back.error > _WRONG))

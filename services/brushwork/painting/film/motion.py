@@ -4,7 +4,6 @@ Everything here is on a grid of half the working size. A flow is H x W x 2: the 
 """
 
 import itertools
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -23,7 +22,6 @@ _PLAIN_SPAN = 21  # cells; a plain area that lies between moving edges no furthe
 
 _AROUND = 16  # cells around what moves, in which optical flow is looked for
 _LEAST_SIDE = 64
-_TREMBLE = 1.0  # cells; a greater change of speed is real
 _LIGHTING = 12  # levels of broad change that are put down to light
 
 
@@ -146,17 +144,6 @@ def _compared(view: View, key: View, flow: Array | None, own: Array | None) -> M
         seen = cv2.inRange(places(view.shape) + flow, np.array([-0.5, -0.5]), np.array(last)).astype(F) / 255
     lighting = resize(np.clip(blur(shrink(difference, 4), 2), -_LIGHTING, _LIGHTING), view.shape)
     return Match(flow, own, seen, difference, np.minimum(size_of(difference), size_of(difference - lighting)))
-
-
-def steadied(flows: Sequence[Array | None]) -> list[Array | None]:
-    """All but the first and the last of successive frames' flows, without the tremble of their estimates."""
-    calm: list[Array | None] = []
-    for before, flow, after in zip(flows, flows[1:], flows[2:], strict=False):
-        if flow is not None:
-            bend = sum(each for each in (before, after) if each is not None) - 2 * flow
-            flow = flow + np.clip(bend, -_TREMBLE, _TREMBLE) / 3
-        calm.append(flow)
-    return calm
 
 
 def size_of(difference: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 
 from brushwork.api import slices
 from brushwork.imaging.palette import Pixels
-from brushwork.painting.film.motion import Match, View, match, moved, size_of, steadied
+from brushwork.painting.film.motion import Match, View, match, moved, size_of
 from brushwork.painting.marks.fields import Array, F, blur, clouds, ramp
 from brushwork.painting.shot import Shot
 
@@ -19,18 +19,22 @@ _EDGES = 0.08  # and this share of its contrast more, since an edge never lines 
 _MOST_WEAR = 0.6  # see Paintwork
 _WEAR_OF_MOVING = 0.04  # each time that paint is resampled
 _REACH = 11  # cells across which a thing's colour gets into the marks around it
+_ABRUPT = 6  # frames; new paint that comes in over so few would flicker, so some of each picture lingers in the next
+_LINGERING = 0.5
 _OTHER_SCENE = 0.55, 0.25  # the share of colours that differ from the shot's first frame's: gradually, and at a cut
 
 
-@dataclass(frozen=True)
+@dataclass
 class Step:
     """How one frame is made from the paint of the keyframes before and after it."""
 
     frame: Pixels | None  # None if it was not asked for
     time: float  # from 0 at the one to 1 at the other
     back: Array | None  # flows to those two
-    ahead: Array | None
-    share: Array | None  # of the later one's paint; None for none
+    ahead: Array | None = None
+    share: Array | None = None  # of the later one's paint; None for none
+    before: Array | None = None  # the flow to the frame before
+    lingering: Array | None = None  # the share of that frame's picture that stays in this one
 
 
 @dataclass(frozen=True)
@@ -50,8 +54,8 @@ class Tracked:
     camera: Array  # from the last keyframe
     back: Match  # against that
 
-    def match_ahead(self, later: "Tracked", neighbour: Match | None = None) -> Match:
-        return match(self.view, later.view, self.camera @ np.linalg.inv(later.camera), neighbour)
+    def match_with(self, other: "Tracked", neighbour: Match | None = None) -> Match:
+        return match(self.view, other.view, self.camera @ np.linalg.inv(other.camera), neighbour)
 
 
 class Paintwork:
@@ -74,7 +78,7 @@ class Paintwork:
 
     def opening(self, frame: Pixels) -> Span:
         """The first frame, which is painted all over."""
-        return Span([Step(frame, 1, None, None, None)], frame, np.ones(self.key.shape, F), self.shot)
+        return Span([Step(frame, 1, None)], frame, np.ones(self.key.shape, F), self.shot)
 
     def advance(self, waiting: list[Tracked]) -> Span:
         """Makes the last of `waiting` the keyframe."""
@@ -85,10 +89,9 @@ class Paintwork:
         fresh = self._fresh(size_of(drift) - _EDGES * last.view.edges, wear, last.back.seen)
         if self._colours_changed(last.view) > _OTHER_SCENE[0]:  # as after a fade, which no palette outlasts
             self.shot, self._colours, fresh = Shot(), _histogram(last.view), np.ones_like(fresh)
-        steps = _steps_before(waiting, fresh)
         self.key = last.view
         self._drift, self._wear = drift * (1 - fresh)[..., None], wear * (1 - fresh)
-        return Span([*steps, Step(last.frame, 1, flow, None, None)], last.frame, fresh, self.shot)
+        return Span(_steps(waiting, fresh), last.frame, fresh, self.shot)
 
     def _fresh(self, change: Array, wear: Array, seen: Array) -> Array:
         """With an uneven edge, since a straight seam would show."""
@@ -101,28 +104,23 @@ class Paintwork:
         return np.maximum(ramp(blur(grown.astype(F), 2.5) + 0.13 * uneven, 0.35, 0.55), stale)
 
 
-def _steps_before(waiting: list[Tracked], fresh: Array) -> list[Step]:
-    """For all but the last frame, which is the keyframe.
-
-    New paint comes in over the span, and sooner or later where only one keyframe shows what is there.
-    """
-    *frames, key = waiting
-    backs = steadied([None, *(each.back.flow for each in waiting)])
-    times = [(index + 1) / len(waiting) for index in range(len(frames))]
+def _steps(waiting: list[Tracked], fresh: Array) -> list[Step]:
+    """New paint comes in over the span, and sooner or later where only one keyframe shows what is there."""
+    key, ahead = waiting[-1], None
+    steps = [Step(each.frame, (index + 1) / len(waiting), each.back.flow) for index, each in enumerate(waiting)]
     if not fresh.any():
-        return [Step(each.frame, time, back, None, None) for each, time, back in zip(frames, times, backs, strict=True)]
-    flows: list[Array | None] = [None]
-    shares, ahead = [], None
-    for frame, time in zip(frames[::-1], times[::-1], strict=True):
+        return steps
+    for frame, step in zip(waiting[-2::-1], steps[-2::-1], strict=True):
         slices.checkpoint()
-        ahead = frame.match_ahead(key, ahead)
-        old, new = _trust(frame.back), _trust(ahead)
-        wanted = np.maximum(moved(fresh, ahead.flow), 1 - np.minimum(4 * old, 1))
-        shares.append(wanted * time * new / (time * new + (1 - time) * old))
-        flows.append(ahead.flow)
-    aheads = [*steadied(flows), flows[-1]][: len(frames)]
-    parts = zip(frames, times, backs, aheads[::-1], shares[::-1], strict=True)
-    return [Step(each.frame, time, back, flow, share) for each, time, back, flow, share in parts]
+        ahead = frame.match_with(key, ahead)
+        old, new = (1 - step.time) * _trust(frame.back), step.time * _trust(ahead)
+        wanted = np.maximum(moved(fresh, ahead.flow), 1 - np.minimum(4 * old / (1 - step.time), 1))
+        step.ahead, step.share = ahead.flow, wanted * new / (new + old)
+    if len(waiting) <= _ABRUPT:
+        for index, (frame, step) in enumerate(zip(waiting, steps, strict=True)):
+            before = frame.match_with(waiting[index - 1]) if index else frame.back
+            step.before, step.lingering = before.flow, _LINGERING * _trust(before)
+    return steps
 
 
 def _trust(found: Match) -> Array:
