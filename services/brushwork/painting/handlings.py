@@ -83,12 +83,23 @@ def _oil(texture: float, *over: Layer, grade: Grade = _GRADE, borrowed: float = 
     )
 
 
-def _print(line: float, count: int = 8) -> Handling:
+def _poster(pigments: Pigments, line: float, ink: Colour, simplify: float) -> Handling:
+    layers = (
+        Blocks(wipe=0.25, grain=0.04, scrub=0.2),
+        Accents(size=0.75, threshold=0.035, colour=ink),
+        Lines(width=0.95, colour=ink, threshold=0.04, shortest=14, brush=_PEN),
+        Lines(width=line, colour=ink, threshold=0.045, shortest=14, around=8, brush=_PEN),
+    )
+    grade = Grade(saturation=1.3, lift=1.1, clarity=0.3, flatten=1, simplify=simplify, pigments=pigments)
+    return Handling(Medium(layers=layers, surface=_PAPER, grade=grade), 0, borrowed=0)
+
+
+def _print() -> Handling:
     ink = (0.1, 0.11, 0.16)
     layers = (
-        Flats(count=count, modelling=0.8, gradation=0.7),
+        Flats(modelling=0.8, gradation=0.7),
         Accents(size=0.7, threshold=0.04, colour=ink, opacity=0.8),
-        Lines(width=line, colour=ink, threshold=0.05, shortest=14, brush=_PEN),
+        Lines(colour=ink, threshold=0.05, shortest=14, brush=_PEN),
     )
     return Handling(Medium(layers=layers, surface=_PAPER, grade=_INKED), 0.7)
 
@@ -241,7 +252,6 @@ ARTISTS: dict[str, Handling] = {
         Facets(sizes=(130,), shade=0.2, tints=_PRIMARIES),
         _FEATURES,
         Lines(width=2.4, colour=(0.06, 0.06, 0.08), threshold=0.07, shortest=26, angular=7, brush=_PEN),
-        borrowed=0.7,
     ),
     "Franz Marc": _oil(
         0.45, grade=replace(_GRADE, saturation=1.2), widths=(22, 10, 5, 2.4), length=6, tone_jitter=0.015, brush=_SOFT
@@ -264,8 +274,8 @@ ARTISTS: dict[str, Handling] = {
     ),
     "Katsushika Hokusai": _woodblock(palettes.HOKUSAI),
     "Utagawa Hiroshige": _woodblock(palettes.HIROSHIGE),
-    "Henri de Toulouse-Lautrec": _print(1.9, count=6),
-    "Alphonse Mucha": _print(1.6, count=10),
+    "Henri de Toulouse-Lautrec": _poster(palettes.LAUTREC, 1.9, (0.14, 0.16, 0.1), 1.25),
+    "Alphonse Mucha": _poster(palettes.MUCHA, 2.3, (0.22, 0.13, 0.09), 0.9),
 }  # fmt: skip
 
 
@@ -278,7 +288,7 @@ def measured(signature: Signature, technique: Technique) -> Handling:
     kind, sure = max(list(vars(technique).items())[:3], key=lambda reading: reading[1])
     if sure > 0.35:
         cubist = Handling(replace(MEDIA["cubism"], grade=replace(_GRADE, fracture=10)), 0.5)
-        return {"printed": _print(1.0), "dotted": _dots(0.35), "faceted": cubist}[kind]
+        return {"printed": _print(), "dotted": _dots(0.35), "faceted": cubist}[kind]
     rough = min(max((technique.roughness - 0.3) / 0.6, 0), 1)
     # Strokes run across the gradient. The picture's rows count downwards, and angles anticlockwise.
     angle = 90 - math.degrees(math.atan2(technique.lean_sin, technique.lean_cos)) / 2

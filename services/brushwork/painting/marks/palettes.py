@@ -57,4 +57,16 @@ HIROSHIGE = Pigments(
     brown="a87854", umber="54403c", orange="dc7c4c", red="c43c30", pink="e0948c", violet="84688c", skin="fff8e4",
     blend=0.07, nuance=0.25,
 )
+LAUTREC = Pigments(
+    white="ecdcb4", silver="dcc898", grey="989468", slate="3c4034", black="181814", sky="e4d08c", blue="88987c",
+    navy="283034", teal="6c8468", lime="c8b450", green="7c8448", forest="343c28", yellow="ecc030", sand="e4bc68",
+    brown="c06c34", umber="3c2820", orange="e07028", red="c83820", pink="e0946c", violet="6c5458", skin="fff4d8",
+    on_skin=0.2, blend=0.05, nuance=0.1,
+)
+MUCHA = Pigments(
+    white="f0e4c4", silver="dccca8", grey="a4a484", slate="68685c", black="443028", sky="bcccb8", blue="7ca0a0",
+    navy="4c6870", teal="749c88", lime="c0bc7c", green="8c9c68", forest="546848", yellow="e4c068", sand="e4c494",
+    brown="bc8450", umber="7c4830", orange="d88c4c", red="b8543c", pink="e0ac98", violet="9c8490", skin="fff4e0",
+    on_skin=0.2, nuance=0.2,
+)
 # fmt: on
