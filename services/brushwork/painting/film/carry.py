@@ -45,55 +45,56 @@ class Passage:
             assert fresh is not None
             self.canvas = fresh  # at the span's own keyframe
             return
-        self.canvas = _sampled(old, span.steps[-1].back, old.shape[1::-1], cv2.INTER_CUBIC)
+        self.canvas = _moved(old, span.steps[-1].back, old.shape[:2], cv2.INTER_CUBIC)
         if fresh is not None:
             self._stains = _stains(self.canvas, fresh, span.fresh)
-            self.canvas = _mixed(self.canvas, fresh, np.maximum(span.fresh, self._stains))
+            _lay_over(self.canvas, fresh, None, np.maximum(span.fresh, self._stains))
 
     def picture(self, step: Step, size: Size, before: Array | None) -> Array:
         """`before` is the picture of the frame before."""
-        picture = self._between_keyframes(step, size)
-        if before is None or step.lingering is None:
-            return picture
-        return _mixed(picture, _sampled(before, step.before, size, cv2.INTER_CUBIC), step.lingering)
-
-    def _between_keyframes(self, step: Step, size: Size) -> Array:
         if self._old is None or step.time == 1:
-            return _sampled(self.canvas, None, size)
-        picture = _sampled(self._old, step.back, size)
-        if step.share is None:
-            return picture
-        share = np.maximum(step.share, F(step.time) * moved(self._stains, step.ahead, cv2.BORDER_CONSTANT))
-        return _mixed(picture, _sampled(self.canvas, step.ahead, size), share)
+            picture = _moved(self.canvas, None, size[::-1])
+        else:
+            picture = _moved(self._old, step.back, size[::-1])
+        if step.share is not None:
+            stains = F(step.time) * moved(self._stains, step.ahead, cv2.BORDER_CONSTANT)
+            _lay_over(picture, self.canvas, step.ahead, np.maximum(step.share, stains))
+        if before is not None and step.lingering is not None:
+            _lay_over(picture, before, step.before, step.lingering, cv2.INTER_CUBIC)
+        return picture
 
 
 def _stains(old: Array, fresh: Array, changed: Array) -> Array:
     """Where paint near a change is not what it would now be, as when a long stroke or a wash outlasts its subject."""
     difference = cv2.subtract(resize(old, changed.shape), resize(fresh, changed.shape), dtype=cv2.CV_32F)
-    off = size_of(blur(difference, 4)[..., :3])
+    off = size_of(blur(difference, 4))
     stained = (off > _STAIN) & (blur(changed, 12) > 0.02)
     return ramp(blur(stained.astype(F), 3), 0.1, 0.25)
 
 
-def _sampled(canvas: Array, flow: Array | None, size: tuple[int, ...], how: int = cv2.INTER_LINEAR) -> Array:
-    """A new array."""
-    picture = resize(canvas, size[::-1])
-    if flow is None or (box := _box((flow[..., 0] != 0) | (flow[..., 1] != 0), picture.shape)) is None:
-        return picture
+def _moved(
+    canvas: Array, flow: Array | None, shape: tuple[int, ...], how: int = cv2.INTER_LINEAR, needed: Array | bool = True
+) -> Array:
+    """A new picture of this shape. Outside the `needed` cells of the motion's grid, it may be left unmoved."""
+    if flow is None or not (box := _box(((flow[..., 0] != 0) | (flow[..., 1] != 0)) & needed, shape)):
+        return resize(canvas, shape)
     sides = np.array(canvas.shape[1::-1], F)
-    zoom = sides / size
-    steps = resize(cv2.transform(flow, np.diag(sides / flow.shape[1::-1])), size[::-1])[box]
-    steps = steps + cv2.transform(places(size[::-1])[box], np.column_stack([np.diag(zoom), (zoom - 1) / 2]))
-    picture[box] = cv2.remap(canvas, steps, None, how, borderMode=cv2.BORDER_REFLECT)
+    zoom = sides / shape[1::-1]
+    steps = resize(cv2.transform(flow, np.diag(sides / flow.shape[1::-1])), shape)[box]
+    steps = steps + cv2.transform(places(shape[:2])[box], np.column_stack([np.diag(zoom), (zoom - 1) / 2]))
+    part = cv2.remap(canvas, steps, None, how, borderMode=cv2.BORDER_REFLECT)
+    if part.shape[:2] == shape[:2]:
+        return part
+    picture = resize(canvas, shape)
+    picture[box] = part
     return picture
 
 
-def _mixed(old: Array, new: Array, share: Array) -> Array:
-    """In place of `old`."""
-    if box := _box(share > _FAINT, old.shape):
-        share = resize(share, old.shape)[box]
-        old[box] = cv2.blendLinear(old[box], new[box], 1 - share, share)
-    return old
+def _lay_over(picture: Array, canvas: Array, flow: Array | None, share: Array, how: int = cv2.INTER_LINEAR) -> None:
+    """Mixes `share` of the moved canvas into the picture."""
+    if box := _box(needed := share > _FAINT, picture.shape):
+        paint, share = _moved(canvas, flow, picture.shape, how, needed)[box], resize(share, picture.shape)[box]
+        picture[box] = cv2.blendLinear(picture[box], paint, 1 - share, share)
 
 
 def _box(cells: Array, shape: tuple[int, ...]) -> tuple[slice, slice] | None:

@@ -31,8 +31,9 @@ class View:
     def __init__(self, frame: Pixels, shape: tuple[int, int]) -> None:
         while frame.shape[0] >= 2 * shape[0] and frame.shape[1] >= 2 * shape[1]:
             frame = shrink(frame, 2)
-        self.shape, self.colours = shape, blur(resize(frame, shape), 0.7)
-        self.grey = luma(self.colours)
+        colours = blur(resize(frame, shape), 0.7)
+        self.shape, self.grey = shape, luma(colours)
+        self.colours = cv2.cvtColor(colours, cv2.COLOR_RGB2RGBA)  # OpenCV moves four channels faster than three
 
     @cached_property
     def edges(self) -> Array:
@@ -60,7 +61,7 @@ class Match:
     flow: Array | None  # from the frame to the keyframe; None where nothing has moved at all
     own: Array | None  # the part of that which is not the camera's
     seen: Array  # 1 where the keyframe shows this place, and 0 where it was outside
-    difference: Array  # the frame less the keyframe moved onto it, in levels of RGB
+    difference: Array  # the frame less the keyframe moved onto it, in levels
     error: Array  # the size of that, where a change of light counts for little
 
 
@@ -98,7 +99,8 @@ def match(view: View, key: View, camera: Array, neighbour: Match | None = None) 
     moving: Array = (by_camera.error > allowed).view(np.uint8)
     if flow is not None:
         moving &= cv2.erode(by_camera.seen, np.ones((5, 5), np.uint8)) == 1
-    if not (moving := cv2.morphologyEx(moving, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))).any():
+    least = np.ones((2, 2) if flow is None else (3, 3), np.uint8)
+    if not (moving := cv2.morphologyEx(moving, cv2.MORPH_OPEN, least)).any():
         return by_camera
     # In plain areas optical flow is a guess, which would make the paint swim. So it counts only near a change.
     left, top, width, height = cv2.boundingRect(moving)
@@ -147,8 +149,8 @@ def _compared(view: View, key: View, flow: Array | None, own: Array | None) -> M
 
 
 def size_of(difference: Array) -> Array:
-    """H x W, for a difference of H x W x 3."""
-    return cv2.transform(np.abs(difference), np.array([[0.35, 0.45, 0.2]], F))
+    """H x W, for a difference of H x W x 4."""
+    return cv2.cvtColor(np.abs(difference), cv2.COLOR_RGBA2GRAY)
 
 
 def moved(field: Array, flow: Array | None, border: int = cv2.BORDER_REPLICATE) -> Array:

@@ -67,7 +67,7 @@ class Paintwork:
 
     def __init__(self, key: View, earlier: "Paintwork | None" = None) -> None:
         self.key = key
-        self._drift, self._wear = np.zeros((*key.shape, 3), F), np.zeros(key.shape, F)
+        self._drift, self._wear = np.zeros((*key.shape, 4), F), np.zeros(key.shape, F)
         self._rng = np.random.default_rng(0)
         self.shot, self._colours = Shot(), _histogram(key)
         if earlier and earlier._colours_changed(key) < _OTHER_SCENE[1]:  # a jolt or a flash, and not a cut
