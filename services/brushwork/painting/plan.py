@@ -197,9 +197,7 @@ def _texture(guide: Pixels, focused: Focus, handling: Handling) -> Array | None:
 
 
 def _notes(photo: Picture, style: ResolvedStyle, options: Options, found: Found) -> tuple[str, ...]:
-    notes = [*photo.notes, *(style.source.notes if style.source else ())]
+    notes = (*photo.notes, *style.notes(options))
     if options.only and found.subject.max() < 0.5:
-        notes.append("no subject was found, so the whole photo counts as background")
-    if not style.source and (options.refine or options.color):
-        notes.append("refine and color move towards a painting, and a medium alone has none")
-    return tuple(notes)
+        return (*notes, "no subject was found, so the whole photo counts as background")
+    return notes

@@ -8,7 +8,7 @@ import torch
 from PIL import Image
 
 from brushwork.api.errors import Incompatible
-from brushwork.api.messages import StyleSource
+from brushwork.api.messages import Options, StyleSource
 from brushwork.catalogue.famous import chosen_paintings, famous_artist
 from brushwork.catalogue.names import Names
 from brushwork.imaging.decode import decode
@@ -39,6 +39,11 @@ class Source:
 class ResolvedStyle:
     source: Source | None  # None for a medium alone
     handling: Handling | None  # None for a label-only model, which paints without marks
+
+    def notes(self, options: Options) -> tuple[str, ...]:
+        if not self.source and (options.refine or options.color):
+            return ("refine and color move towards a painting, and a medium alone has none",)
+        return self.source.notes if self.source else ()
 
 
 @torch.inference_mode()

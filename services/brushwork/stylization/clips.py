@@ -98,7 +98,7 @@ class ClipPainter:
                 frames = self._timelapse(plan, wanted.size)
             else:
                 clip = opened.enter_context(await in_thread(open_clip, file))
-                count, notes = clip.count, (*clip.notes, *(style.source.notes if style.source else ()))
+                count, notes = clip.count, (*clip.notes, *style.notes(settings.options))
                 paint = partial(
                     film.paint_frames, style=style, options=settings.options, networks=networks, mask=mask, watch=watch
                 )

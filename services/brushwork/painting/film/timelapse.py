@@ -21,14 +21,25 @@ from brushwork.painting.render import render
 RATE = 25  # frames a second
 FRAMES = 150
 _AT_WORK = FRAMES - RATE  # the finished picture stays for the last second
-_ONE_BY_ONE = kinds.Strokes, kinds.Lines, kinds.Hatching, kinds.Tiles, kinds.Facets  # the other kinds are areas
+# The other kinds are areas.
+_ONE_BY_ONE = kinds.Strokes, kinds.Lines, kinds.Hatching, kinds.Pattern, kinds.Cartouche, kinds.Tiles, kinds.Facets
 _COATS: dict[type, int] = {
     kinds.Washes: 3,
     kinds.Flats: 2,
+    kinds.Blocks: 2,
     kinds.Shading: 6,
 }  # in which an area is brought up to its colour
 # How long each kind of mark takes, against the others of its medium.
-_TIMES: dict[type, float] = {kinds.Strokes: 8, kinds.Washes: 6, kinds.Flats: 4, kinds.Hatching: 3, kinds.Accents: 0.7}
+_TIMES: dict[type, float] = {
+    kinds.Strokes: 8,
+    kinds.Washes: 6,
+    kinds.Flats: 4,
+    kinds.Blocks: 5,
+    kinds.Pattern: 0.7,
+    kinds.Cartouche: 0.5,
+    kinds.Hatching: 3,
+    kinds.Accents: 0.7,
+}
 _USUAL_TIME = 2.0
 _LATE = 0.45, 0.95  # when rubbed tone and fine texture come in, which would give the picture away
 _DAB = 34  # units between the dabs with which an area is brushed in
