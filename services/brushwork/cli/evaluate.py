@@ -82,7 +82,7 @@ def _evaluate(options: argparse.Namespace) -> None:
         print_table(retrieval.queries(searcher, options.queries), as_json=options.json)
     if options.photos:
         papers = any(getattr(options, name) is not None for name in ("pairs", "holdout", "sheet", "classifier_steps"))
-        if options.measures or not papers:
+        if options.measures or options.clips or not papers:
             _panel(options)
         if papers:
             _papers(options)
