@@ -261,12 +261,14 @@ ARTISTS: dict[str, Handling] = {
         0.55, grade=replace(_GRADE, saturation=1.25, warmth=0.3), widths=(30, 14, 6, 2.4), length=5,
         brush=replace(_SOFT, opacity=0.65, dry=0.7), direction=Direction(follow=0.7, angle=10, swirl=0.5),
     ),
-    # The subject in the light, and the rest in deep shadow.
+    # The subject roughly brushed in the light, and the rest in deep shadow.
     "Rembrandt van Rijn": _oil(
-        0.15,
-        grade=Grade(saturation=0.95, lift=0.6, clarity=0.9, vignette=-0.8, broken=0.045, pigments=palettes.REMBRANDT),
-        borrowed=0.25, widths=(20, 9, 4, 2), length=2.2, tolerance=0.035, tone_jitter=0.008, hue_jitter=0.004,
-        brush=replace(_SOFT, opacity=0.45, thickness=0.07, dry=0.9), direction=Direction(follow=0.7, scatter=20),
+        0.3,
+        _FACE,
+        grade=Grade(saturation=0.95, lift=0.75, clarity=0.9, vignette=-0.8, broken=0.06, pigments=palettes.REMBRANDT),
+        borrowed=0.25, widths=(26, 13, 6.5, 2.6), length=2.2, tolerance=0.055, tone_jitter=0.022, hue_jitter=0.01,
+        brush=replace(_BRISTLE, opacity=0.75, round=0.5, ragged=0.9, dry=1.1, thickness=0.16),
+        direction=Direction(follow=0.6, scatter=28),
     ),
     "Johannes Vermeer": _oil(0.55, grade=_DARK, widths=(16, 8, 4, 2), tone_jitter=0.01, hue_jitter=0.006, brush=_SOFT),
     "Leonardo da Vinci": _oil(
