@@ -1,4 +1,4 @@
-"""Paint the README's picture, docs/results.jpg, from three CC0 photos of GB82.
+"""Paint the README's picture and animation, docs/results.jpg and docs/timelapse.webp, from CC0 photos of GB82.
 
 BRUSHWORK_DATA=DIR python tools/readme_picture.py
 """
@@ -10,7 +10,7 @@ import brushwork
 from brushwork.imaging.sheet import captioned, sheet
 from PIL import Image
 
-SIDE = 360
+DOCS, SIDE = Path(__file__).parents[1] / "docs", 360
 PROMPTS = {
     "girl": ("watercolor", "pencil sketch", "like van Gogh", "Klimt"),
     "dog": ("oil painting", "like Monet", "like Rembrandt", "stained glass"),
@@ -23,10 +23,13 @@ def cell(picture, caption):
 
 
 if __name__ == "__main__":
-    rows = []
+    rows, photos = [], Path(os.environ["BRUSHWORK_DATA"], "photos/cc0-gb82")
     with brushwork.Studio() as studio:
         for name, prompts in PROMPTS.items():
-            photo = Path(os.environ["BRUSHWORK_DATA"], "photos/cc0-gb82", f"{name}.jpg")
+            photo = photos / f"{name}.jpg"
             painted = [cell(studio.paint(photo, text=text, size=2 * SIDE).image, f'"{text}"') for text in prompts]
             rows.append([cell(Image.open(photo), "the photo"), *painted])
-    sheet(rows).save(Path(__file__).parents[1] / "docs/results.jpg", quality=84, optimize=True)
+        studio.paint_clip(
+            photos / "dog.jpg", DOCS / "timelapse.webp", medium="oil", timelapse=True, size=320, quality=70
+        )
+    sheet(rows).save(DOCS / "results.jpg", quality=84, optimize=True)
