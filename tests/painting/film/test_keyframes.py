@@ -60,6 +60,11 @@ def test_a_pan_needs_paint_only_where_it_reveals_something():
     assert second.steps[5].share[:, -10:].min() > 0.99  # already painted as it comes into view
 
 
+def test_a_zoom_renews_the_paint_before_it_is_a_third_larger():
+    maps = (cv2.getRotationMatrix2D((296, 168), 0, 1.3 ** (step / 12)) for step in range(13))
+    assert spans(cv2.warpAffine(shot(), each, (592, 336)) for each in maps)[-1].fresh.mean() > 0.9
+
+
 def test_a_cut_starts_afresh_and_the_frames_before_it_are_finished_first():
     other = np.asarray(scene((592, 336), 2))
     found = spans([shot(), shot(4), shot(8), other, other])

@@ -86,6 +86,7 @@ class Paintwork:
         assert last.frame is not None
         flow = last.back.flow
         drift, wear = moved(self._drift, flow) + last.back.difference, moved(self._wear, flow) + _wear(flow)
+        wear += F(abs(np.log(np.linalg.det(last.camera))))  # a zoom counts threefold, since enlarged paint is blurred
         fresh = self._fresh(size_of(drift) - _EDGES * last.view.edges, wear, last.back.seen)
         if self._colours_changed(last.view) > _OTHER_SCENE[0]:  # as after a fade, which no palette outlasts
             self.shot, self._colours, fresh = Shot(), _histogram(last.view), np.ones_like(fresh)
