@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from brushwork.api.reading import read
+from brushwork.api.reading import read, reading_failures
 from brushwork.cli.common import Commands, add_backend, backend, chosen_settings, command, print_table
 
 if TYPE_CHECKING:
@@ -121,7 +121,9 @@ def _rows(what: str, options: argparse.Namespace) -> "Rows":
     with backend(options) as studio:
         if what == "video":
             clips = {each.__name__: filmed(photo, each, frame, video.USUAL_LENGTH).file for each in (pan, zoom)}
-            clips |= {path.name: read(path, "clip") for path in options.clips}
+            for path in options.clips:
+                with reading_failures(path, "clip"):
+                    clips[path.name] = path.read_bytes()
             return video.bench_video(studio, inputs, clips, peer_file=options.peer or paint.BASELINE, rounds=rounds)
         if what == "small":
             return small.bench_small(studio, inputs, size=size, rounds=rounds)

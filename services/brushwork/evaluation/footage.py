@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from brushwork.api.errors import InvalidInput
-from brushwork.api.files import naming_failures
+from brushwork.api.reading import reading_failures
 from brushwork.imaging.palette import Pixels
 from brushwork.imaging.video.clip import Frame, Size
 from brushwork.imaging.video.reading import open_clip
@@ -66,7 +66,7 @@ def filmed(photo: Image.Image, camera: Camera, size: Size = (640, 360), length: 
 
 def busiest_stretch(path: Path) -> Footage:
     """LENGTH frames of a clip. Any way of painting keeps a still scene still."""
-    with naming_failures(path):
+    with reading_failures(path, "clip"):
         file = path.read_bytes()
     small = (resize(frame, (36, 64), cv2.INTER_AREA) for frame in frames_of(file))
     if len(changes := [cv2.absdiff(*pair).mean() for pair in pairwise(small)]) < LENGTH:
