@@ -62,7 +62,8 @@ async def newest(work: Callable[[], Awaitable[T]], *, repeat: float) -> AsyncGen
         sent = latest
         while not task.done() or sent is not latest:
             with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), repeat)
+                async with asyncio.timeout(repeat):
+                    await changed.wait()
             changed.clear()
             if not task.done() or sent is not latest:
                 yield (sent := latest)

@@ -42,7 +42,8 @@ class TritonEngine:
         seconds = _PROBE_SECONDS + _SECONDS_PER_PIXEL * self._pixels
         try:
             try:
-                await asyncio.wait_for(self._paint(probe), seconds)
+                async with asyncio.timeout(seconds):
+                    await self._paint(probe)
             except TimeoutError:
                 raise errors.Unavailable(f"Triton at {self._address} has not answered in {seconds:.0f} s") from None
         except errors.Error as error:

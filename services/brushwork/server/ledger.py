@@ -36,7 +36,8 @@ _PATIENCE = 0.5  # seconds after which a slow upload no longer counts as new
 async def arrival(upload: Awaitable[T]) -> T:
     """A caller who stalls must not keep their share for ever."""
     try:
-        return await asyncio.wait_for(upload, _UPLOAD_SECONDS)
+        async with asyncio.timeout(_UPLOAD_SECONDS):  # Python 3.11's wait_for can lose a cancellation
+            return await upload
     except TimeoutError:
         raise DeadlineExceeded(f"the request did not arrive within {_UPLOAD_SECONDS:g} s") from None
 
@@ -134,7 +135,8 @@ class Bill:
         """`received` and `expect` for a batch, which waits where a single call is refused."""
         answer = answer_bytes(request)
         try:
-            await asyncio.wait_for(self.claim.wait_for(size + answer), _READ_SECONDS)
+            async with asyncio.timeout(_READ_SECONDS):
+                await self.claim.wait_for(size + answer)
         except TimeoutError:
             self.claim.take(size + answer - self.claim.amount)
         await self._begin(answer, besides=size + text_bytes(request))
