@@ -289,7 +289,7 @@ def measured(signature: Signature, technique: Technique) -> Handling:
         return in_medium("pencil" if darkest > -0.4 else "ink")
     kind, sure = max(list(vars(technique).items())[:3], key=lambda reading: reading[1])
     if sure > 0.35:
-        cubist = Handling(replace(MEDIA["cubism"], grade=replace(_GRADE, fracture=10)), 0.5)
+        cubist = Handling(replace(MEDIA["cubism"], grade=_GRADE), 0.5)
         return {"printed": _print(), "dotted": _dots(0.35), "faceted": cubist}[kind]
     rough = min(max((technique.roughness - 0.3) / 0.6, 0), 1)
     # Strokes run across the gradient. The picture's rows count downwards, and angles anticlockwise.

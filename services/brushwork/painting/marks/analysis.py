@@ -55,12 +55,6 @@ class Analysis:
             picture = shrink(resize(picture, twice, how), 2)
         colour: Array = picture * F(1 / 255)
         self.detail, self.skin, self.subject = attention or (*attend(colour), np.zeros(self.shape, F))
-        if medium.grade.fracture:
-            source = _fracture(self.detail, medium.grade.fracture * scale**0.5, rng, shot)
-            colour, self.detail, self.skin = (
-                cv2.remap(field, *source, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REFLECT)
-                for field in (colour, self.detail, self.skin)
-            )
         self._simplify, self.flattened = medium.grade.simplify, medium.grade.flatten > 0.7
         self.seen = graded(colour, self.detail, self.skin, self.subject, medium.grade, shot)
         self.colour = restated(
@@ -174,25 +168,6 @@ class Analysis:
         """Unit vectors for strokes to follow, at half the working size, as `habit` is."""
         near, far = (blur(self._small_tensor, sigma * share) for share in (0.5, 1.5))
         return halve_angle(cv2.addWeighted(near, follow, far, 0.4 * follow, 0) + habit)
-
-
-def _fracture(detail: Array, slip: float, rng: np.random.Generator, shot: Shot) -> tuple[Array, Array]:
-    """Where each sample comes from, once the picture has slid along straight cuts that miss the eyes and mouth."""
-    y, x = np.indices(detail.shape, F)
-    to_x, to_y = np.array(x), np.array(y)
-    precious = shot.hold("precious", lambda: detail[::4, ::4].ravel() ** 6)
-    for angle in np.radians([88, 52, 140] + 6 * rng.standard_normal(3)):
-        cos, sin = math.cos(angle), math.sin(angle)
-        across = y * cos - x * sin
-        across = (across - across.min()).astype(np.int32) // 4
-        harm = np.bincount(across[::4, ::4].ravel(), precious, across.max() + 1)
-        harm = np.pad(harm, (0, -len(harm) % 30), constant_values=1e9).reshape(-1, 30)
-        cuts = np.zeros(harm.shape)
-        cuts[np.arange(len(harm)), (harm + 2 * rng.random(harm.shape))[:, 5:].argmin(1) + 5] = 1
-        slide = ((np.cumsum(cuts) % 2 - 0.5) * slip).astype(F)[across]
-        to_x += slide * cos
-        to_y += slide * sin
-    return to_x, to_y
 
 
 def halve_angle(doubled: Array) -> Array:

@@ -33,6 +33,7 @@ def place(analysis: Analysis, kind: Facets, rng: np.random.Generator) -> Placed:
         shade = kind.shade * np.where(luck[4] > 0.52, -0.85, 1) * (0.5 + luck[5]) * (1 - 0.3 * skin[:, 0])
         detail = at(analysis.detail, centres)
         keep = detail + 0.3 * luck[6] > 0.65 * coat / len(kind.sizes) + 0.12 * coat
+        keep &= (skin[:, 0] < 0.3) | (coat == 0)  # small planes on a face look like cracks
         coats.append(np.column_stack([apex, angle, corner, reach, colour, shade, luck[6]])[keep])
     facets = np.concatenate(coats).astype(F)
     x, y, angle, corner, reach = facets.T[:5]
@@ -43,7 +44,8 @@ def place(analysis: Analysis, kind: Facets, rng: np.random.Generator) -> Placed:
     corners = np.array([*tips, (x, y)])
     boxes = np.vstack([corners.min(0) - 2, corners.max(0) + 2])
     # Planes are thin over what must stay legible.
-    veil = 1 - 0.93 * ramp(analysis.detail, 0.2, 0.75)
+    legible = np.maximum(ramp(analysis.detail, 0.2, 0.75), np.maximum(0.9 * analysis.skin, 0.65 * analysis.subject))
+    veil = 1 - 0.93 * legible
 
     def draw(tile: Tile) -> None:
         order = tile.touching(boxes)

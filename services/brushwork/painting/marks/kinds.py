@@ -270,7 +270,6 @@ class Grade:
     black: float = 0.0  # the darkest tone that the medium has
     white: float = 1.0  # and the lightest
     vignette: float = 0.0  # how far the surroundings fade to white, or if negative sink into shadow
-    fracture: float = 0.0  # how far the picture slips along straight cuts
     flatten: float = 0.0  # how far each whole shape loses its shading and texture
     simplify: float = 1.0  # above 1, those shapes are fewer
     broken: float = 0.0  # how far colour drifts within a shape, from patch to patch

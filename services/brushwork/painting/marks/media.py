@@ -243,11 +243,11 @@ MEDIA: dict[str, Medium] = {
     ),
     "cubism": Medium(
         surface=Surface(colour=(0.85, 0.78, 0.65), weave=0.8, relief=0.12),
-        grade=Grade(saturation=1.55, lift=1, clarity=0.7, warmth=0.25, black=0.08, white=0.92, fracture=10),
+        grade=Grade(saturation=1.35, lift=1, clarity=0.9, warmth=0.25, black=0.08, white=0.97),
         layers=(
-            Flats(count=8, gradation=1, angular=8),
+            Flats(count=10, gradation=1, angular=5),
             Facets(
-                sizes=(130, 75, 42),
+                sizes=(150, 85),
                 shade=0.72,
                 tints=((0.85, 0.58, 0.15), (0.22, 0.4, 0.6), (0.7, 0.28, 0.14), (0.3, 0.48, 0.38), (0.85, 0.72, 0.45)),
             ),
@@ -257,7 +257,7 @@ MEDIA: dict[str, Medium] = {
                 colour=(0.1, 0.08, 0.08),
                 threshold=0.075,
                 shortest=28,
-                angular=6,
+                angular=4,
                 brush=Brush(round=0.5, ragged=0.3, dry=0.5, opacity=0.85),
             ),
         ),

@@ -16,6 +16,7 @@ from brushwork.painting.marks.ribbons import ribbons
 from brushwork.painting.marks.tile import Placed
 
 _DRAWS = 4096
+_WIND = 1.9  # its speed, where that of an eddy is about 1
 _BAND = np.array([1.1, 1, 0.45], F)  # a light band is yellower, and a dark one bluer
 # Orange, yellow, green, blue, violet and rose, which add up to grey.
 _HUES = np.array(
@@ -24,9 +25,11 @@ _HUES = np.array(
 
 
 def place(analysis: Analysis, kind: Strokes, rng: np.random.Generator) -> Placed:
-    wander = clouds(
-        rng, (analysis.shape[0] // 2, analysis.shape[1] // 2), kind.direction.eddy / 2 * analysis.scale**0.5
-    )
+    eddy = kind.direction.eddy / 2 * analysis.scale**0.5
+    wander = clouds(rng, (analysis.shape[0] // 2, analysis.shape[1] // 2), eddy)
+    if kind.bands:  # a steady wind draws the eddies out into currents, which would otherwise be rings
+        rows, columns = np.indices(wander.shape, F)
+        wander = wander + (rows + F(0.25) * columns) * F(_WIND / eddy)
     free = _free(analysis) if kind.bands else np.zeros_like(wander)
     habit = _habit(kind.direction, wander, (1 + 25 * free) * (1 - 0.9 * shrink(analysis.skin, 2)))
     bands = kind.bands * np.sin(6 * wander) * free

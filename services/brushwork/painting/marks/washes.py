@@ -28,6 +28,8 @@ from brushwork.painting.marks.ribbons import ribbons
 from brushwork.painting.marks.tile import Placed, Tile, planes
 
 _COARSE = 4  # units between the samples of a wash's colour
+_GLOW = np.array([[0.13], [0.09], [0.07]], F)  # the density that skin does without, so that the paper shines through
+_ON_SKIN = (0.3, 0.01), (0.3, 0.03), (0.25, 0.07), (0.2, 0.2), (0.2, 0.3)  # each wash's share of the complexion, and more
 
 
 def place(analysis: Analysis, kind: Washes, rng: np.random.Generator) -> Placed:
@@ -35,28 +37,30 @@ def place(analysis: Analysis, kind: Washes, rng: np.random.Generator) -> Placed:
     small = shape[0] // _COARSE, shape[1] // _COARSE
     loose = 1 - ramp(analysis.detail, 0.25, 0.95)
     target = -np.log(np.clip(analysis.simple, 0.04, 1))
+    glow = analysis.skin * ramp(_depth(target), 0.15, 0.6)
+    target -= np.minimum(cv2.transform(glow, _GLOW), 0.4 * target)
     lacking = target.copy()
-    calm = shrink(1 - 0.45 * analysis.skin, _COARSE)
+    calm = shrink(1 - 0.1 * analysis.skin, _COARSE)
     skin = blur(analysis.skin, 3)
     fringe = clouds(rng, shape, 3.5) * (0.05 + 0.3 * loose) * (1 - skin)
     gaps = _gaps(analysis, loose, rng)
     open_sky = shrink(analysis.calm, _COARSE)
     washes = []
-    for index, level in enumerate(kind.levels):
-        rise = level - (kind.levels[index - 1] if index else 0)
-        red, green, blue = cv2.split(lacking)
-        need = 0.5 * np.maximum(np.maximum(red, green), blue) + (red + green + blue) / 6
+    for index, rise in enumerate(_rises(kind, target, analysis.skin)):
+        need = _depth(lacking)
         need = mix(need, blur(need, 2 * grow), loose * (1 - 0.7 * index / len(kind.levels)))
         hand = 0.2 * clouds(rng, shape, 34 * grow) + 0.1 * sweeps(
             rng, shape, 42 * grow, 7 * grow, rng.uniform(-0.15, 0.6)
         )
-        edge = distance(need - rise * (1 + hand * (0.3 + loose) * (1 - 0.6 * skin)), 0.012 * rise)
+        edge = distance(need - rise * (1 + hand * (0.3 + loose) * (1 - 0.4 * skin)), 0.012 * rise)
         edge = np.minimum(edge + fringe * (1 if index % 2 else -1), analysis.inside - 9 * hand - index)
         edge = np.minimum(edge, gaps)
         wet = ramp(clouds(rng, small, 12 * grow), 1 - 2 * kind.wet, 2 - 2 * kind.wet) * shrink(0.15 + loose, _COARSE)
-        wet = np.maximum(wet * (0.4 + 0.6 * (index > 0)), shrink(skin * (0.03 + 0.45 * loose), _COARSE) * (index < 3))
-
+        wet *= 0.4 + 0.6 * (index > 0)
         wet = np.maximum(wet, open_sky * ramp(clouds(rng, small, 20 * grow), -1.2, 0.2) * 1.3)
+        # On skin an edge is lost and found, and more often lost round a highlight, where it would look like a blister.
+        lost = ramp(clouds(rng, small, 7 * grow), -1, 1) * 0.55 + 0.15 * (index < 2)
+        wet = mix(wet, lost * shrink(0.3 + 0.7 * loose, _COARSE), shrink(skin, _COARSE))
 
         # Each wash supplies about its own share of what is lacking, and the last all of it.
         mask = np.clip(edge / (1 + 9 * resize(wet, shape)) + 0.5, 0, 1)
@@ -66,7 +70,7 @@ def place(analysis: Analysis, kind: Washes, rng: np.random.Generator) -> Placed:
         hues = cv2.transform(clouds(rng, (*small, 2), 9 * grow), np.array([[-0.8, -0.3], [0, 0.5], [0.8, -0.3]], F))
         colour = np.maximum(colour, 0) * (1 + kind.mingle * hues * spread(calm))
         lacking -= resize(colour, shape) * spread(mask)
-        flow = _blooms(rng, shape, grow) * (0.4 + 0.8 * loose) * (1 - 0.6 * skin)
+        flow = _blooms(rng, shape, grow) * (0.4 + 0.8 * loose) * (1 - 0.4 * skin)
         washes.append((edge, wet, flow, planes(colour * kind.strength)))
 
     splashes = _splashes(analysis, kind.splashes, rng)
@@ -82,6 +86,22 @@ def place(analysis: Analysis, kind: Washes, rng: np.random.Generator) -> Placed:
         splashes(tile)
 
     return draw
+
+
+def _depth(density: Array) -> Array:
+    red, green, blue = cv2.split(density)
+    return 0.5 * np.maximum(np.maximum(red, green), blue) + (red + green + blue) / 6
+
+
+def _rises(kind: Washes, target: Array, skin: Array) -> list[Array]:
+    """The density that each wash adds. On skin they are graded to the complexion, so that every face is modelled."""
+    weight = shrink(skin, _COARSE) + 1e-3
+    complexion = blur(_depth(shrink(target, _COARSE)) * weight, 4) / blur(weight, 4)
+    rises = np.diff(kind.levels, prepend=0).tolist()
+    return [
+        resize(mix(np.full_like(weight, rise), share * complexion + least, ramp(weight, 0.3, 0.8)), skin.shape)
+        for rise, (share, least) in zip(rises, _ON_SKIN, strict=False)
+    ]
 
 
 def _gaps(analysis: Analysis, loose: Array, rng: np.random.Generator) -> Array:
