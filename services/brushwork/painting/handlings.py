@@ -16,6 +16,7 @@ from brushwork.painting.marks.kinds import (
     Brush,
     Colour,
     Direction,
+    Discs,
     Facets,
     Flats,
     Grade,
@@ -149,9 +150,9 @@ ARTISTS: dict[str, Handling] = {
     # Short level dabs of broken colour, and violet shadows.
     "Claude Monet": _oil(
         0.6,
-        grade=Grade(saturation=1.45, lift=0.9, clarity=0.8, broken=0.06, pigments=palettes.MONET), borrowed=0.45,
-        widths=(11, 5.5, 2.6), length=2.6, tone_jitter=0.045, divide=0.06,
-        brush=replace(_BRISTLE, round=0.5, ragged=0.9, dry=1, opacity=0.85),
+        grade=Grade(saturation=1.45, lift=0.8, clarity=0.8, black=0.05, white=0.95, broken=0.06, pigments=palettes.MONET),
+        borrowed=0.7, widths=(8, 4.2, 2.2), length=2.2, tone_jitter=0.045, divide=0.06,
+        brush=replace(_BRISTLE, round=0.5, ragged=0.9, dry=1, opacity=0.85, thickness=0.05, streaks=0.02),
         direction=Direction(follow=0.45, angle=5, swirl=0.15, scatter=28),
     ),
     "Camille Pissarro": _oil(
@@ -166,33 +167,33 @@ ARTISTS: dict[str, Handling] = {
     "Georges Seurat": _dots(0.25),
     # Square patches of ochre, green and blue, hatched on one diagonal, inside a contour that comes and goes.
     "Paul Cézanne": _oil(
-        0.25,
+        0.5,
         _around((0.13, 0.17, 0.27), 2.6, 0.055, opacity=0.45, angular=3),
         _FACE,
         grade=Grade(
             saturation=1.2, lift=0.8, clarity=0.8, white=0.9, flatten=0.6, simplify=0.7, broken=0.035, arbitrary=0.07,
             pigments=palettes.CEZANNE,
         ),
-        borrowed=0.25, widths=(20, 11, 6, 2.8), length=1.6, tone_jitter=0.03, hue_jitter=0.02,
+        borrowed=0.6, widths=(20, 11, 6, 2.8), length=1.6, tone_jitter=0.03, hue_jitter=0.02,
         brush=replace(_SQUARE, opacity=0.6, thickness=0.02, pickup=0.8, streaks=0.03, ragged=0.5, dry=0.7),
         direction=Direction(follow=0.25, angle=70, swirl=0.35, scatter=14),
     ),
     # Matt areas of dusty, unlikely colour inside dark contours, brushed thinly up and down.
     "Paul Gauguin": _on_canvas(
-        0.25,
+        0.45,
         Grade(
             saturation=1.35, lift=0.8, clarity=0.6, white=0.92, flatten=0.6, simplify=1.15, broken=0.028,
-            arbitrary=0.26, pigments=palettes.GAUGUIN,
+            arbitrary=0.15, pigments=palettes.GAUGUIN,
         ),
         Blocks(scrub=0.35),
         Strokes(
-            widths=(7, 3), length=3, tone_jitter=0.045, hue_jitter=0.035, spacing=1.2,
+            widths=(7, 3), length=2, tone_jitter=0.025, hue_jitter=0.02, spacing=1.2,
             brush=replace(_BRISTLE, opacity=0.55, thickness=0.04, dry=1.1, pressure=0.75),
             direction=Direction(follow=0.4, angle=80, swirl=0.05),
         ),
         _FACE,
         _around((0.12, 0.13, 0.24), 2.2, 0.07, opacity=0.6),
-        borrowed=0.12,
+        borrowed=0.6,
     ),
     # Whole shapes of pure colour with white canvas between them, a patterned wall, and a free black line.
     "Henri Matisse": _on_canvas(
@@ -244,14 +245,16 @@ ARTISTS: dict[str, Handling] = {
         brush=Brush(round=0.15, ragged=0.05, streaks=0.03, thickness=0.2),
         direction=Direction(follow=0.15, angle=90, swirl=0, scatter=2),
     ),
-    # Planes of primary colour, cut by ruled black lines.
+    # Planes of primary colour, cut by ruled black lines, and floating circles.
     "Wassily Kandinsky": _on_canvas(
         0.15,
-        replace(_GRADE, saturation=1.6, lift=1.6, black=0.08, white=1),
-        Flats(count=10, inks=_PRIMARIES, snap=0.55, loud=0.4, gradation=0.8, angular=6),
+        replace(_GRADE, saturation=1.6, lift=1.2, black=0.06, white=1),
+        Flats(count=10, inks=_PRIMARIES, snap=0.4, loud=0.4, gradation=0.8, angular=6),
+        Discs(size=52, inks=(*_PRIMARIES, (0.1, 0.08, 0.12), (0.5, 0.25, 0.6))),
         Facets(sizes=(130,), shade=0.2, tints=_PRIMARIES),
         _FEATURES,
-        Lines(width=2.4, colour=(0.06, 0.06, 0.08), threshold=0.07, shortest=26, angular=7, brush=_PEN),
+        Lines(width=2.4, colour=(0.06, 0.06, 0.08), threshold=0.09, shortest=32, angular=7, brush=_PEN),
+        borrowed=0.25,
     ),
     "Franz Marc": _oil(
         0.45, grade=replace(_GRADE, saturation=1.2), widths=(22, 10, 5, 2.4), length=6, tone_jitter=0.015, brush=_SOFT
@@ -263,11 +266,11 @@ ARTISTS: dict[str, Handling] = {
     ),
     # The subject roughly brushed in the light, and the rest in deep shadow.
     "Rembrandt van Rijn": _oil(
-        0.3,
+        0.5,
         _FACE,
-        grade=Grade(saturation=0.95, lift=0.75, clarity=0.9, vignette=-0.8, broken=0.06, pigments=palettes.REMBRANDT),
-        borrowed=0.25, widths=(26, 13, 6.5, 2.6), length=2.2, tolerance=0.055, tone_jitter=0.022, hue_jitter=0.01,
-        brush=replace(_BRISTLE, opacity=0.75, round=0.5, ragged=0.9, dry=1.1, thickness=0.16),
+        grade=Grade(saturation=0.95, lift=0.9, clarity=0.75, vignette=-0.8, broken=0.05, pigments=palettes.REMBRANDT),
+        borrowed=0.6, widths=(20, 10, 5.2, 2.4), length=2.2, tolerance=0.055, tone_jitter=0.015, hue_jitter=0.006,
+        brush=replace(_BRISTLE, opacity=0.7, round=0.5, ragged=0.9, dry=0.8, thickness=0.07, streaks=0.025),
         direction=Direction(follow=0.6, scatter=28),
     ),
     "Johannes Vermeer": _oil(0.55, grade=_DARK, widths=(16, 8, 4, 2), tone_jitter=0.01, hue_jitter=0.006, brush=_SOFT),
@@ -298,12 +301,14 @@ def measured(signature: Signature, technique: Technique) -> Handling:
     return _oil(
         0.7,
         grade=replace(
-            _GRADE, broken=0.03, black=min(0.3 * (1 + darkest), 0.15), white=max(0.95 - 0.15 * (1 - lightest), 0.82)
+            _GRADE, broken=0.045, black=min(0.3 * (1 + darkest), 0.15), white=max(0.95 - 0.15 * (1 - lightest), 0.82)
         ),
         widths=(24 - 13 * rough, 12 - 5.5 * rough, 6 - 2 * rough, 2.3),
         tone_jitter=0.028 + 0.022 * rough,
         hue_jitter=0.014 + 0.014 * rough,
         length=2.4,
-        brush=replace(_BRISTLE, opacity=0.75 + 0.2 * rough, ragged=0.8, dry=0.7, thickness=0.06 + 0.18 * rough),
+        brush=replace(
+            _BRISTLE, opacity=0.75 + 0.2 * rough, ragged=0.8, streaks=0.03, dry=0.7, thickness=0.03 + 0.12 * rough
+        ),
         direction=Direction(follow=1 - 0.4 * lean, angle=angle, swirl=0.5 - 0.4 * lean, scatter=24),
     )

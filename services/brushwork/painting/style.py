@@ -20,6 +20,7 @@ from brushwork.painting.handlings import Handling
 from brushwork.painting.library import Technique, library_for
 from brushwork.painting.motifs import codebook as codebooks
 from brushwork.painting.motifs.codebook import Codebook
+from brushwork.painting.motifs.scales import QUICK_SCALES, SIDES
 
 
 @dataclass(frozen=True)
@@ -48,14 +49,19 @@ class ResolvedStyle:
 
 @torch.inference_mode()
 def resolve(
-    model: Model, sources: Sequence[StyleSource], medium: str | None = None, *, with_pictures: bool = False
+    model: Model,
+    sources: Sequence[StyleSource],
+    medium: str | None = None,
+    *,
+    refine: bool = False,
+    with_pictures: bool = False,
 ) -> ResolvedStyle:
     """A blend mixes codes, palettes and motifs, and takes the handling of its heaviest part."""
     handling = handlings.in_medium(medium) if medium else None
     if not sources:
         return ResolvedStyle(None, handling)
     shares = [source.weight / sum(each.weight for each in sources) for source in sources]
-    parts = [_resolve_one(model, source, with_pictures) for source in sources]
+    parts = [_resolve_one(model, source, refine, with_pictures) for source in sources]
     handling = handling or _handling(model, parts[int(np.argmax(shares))])
     if handling and (medium or len(parts) > 1 or not parts[0].typical):
         handling = handling.yielding()
@@ -87,7 +93,7 @@ def _blend(parts: Sequence[Source], shares: Sequence[float]) -> Source:
     )
 
 
-def _resolve_one(model: Model, source: StyleSource, with_picture: bool) -> Source:
+def _resolve_one(model: Model, source: StyleSource, refine: bool, with_picture: bool) -> Source:
     if source.artist:
         return _learned_artist(model, source.artist)
     file, painting = source.image or source.picture, source.painting
@@ -105,7 +111,7 @@ def _resolve_one(model: Model, source: StyleSource, with_picture: bool) -> Sourc
     codebook, artist = None, painting.artist if painting else ""
     if model.target(signature) and (library := library_for(signature.encoder)):
         if picture:
-            codebook = Codebook.of(picture.rgb, model.measurer.encoder)
+            codebook = Codebook.of(picture.rgb, model.measurer.encoder, len(SIDES) if refine else QUICK_SCALES)
         elif painting:
             codebook = library.codebook(painting.id)
     code, notes = model.painting_code(signature, artist)

@@ -13,7 +13,9 @@ from brushwork.painting.style import ResolvedStyle, resolve
 
 async def style(sources: Sequence[StyleSource], options: Options, networks: Networks) -> ResolvedStyle:
     with_pictures = options.refine and networks.refiner.needs_picture
-    return await torch_thread.run(resolve, networks.model, sources, options.medium, with_pictures=with_pictures)
+    return await torch_thread.run(
+        resolve, networks.model, sources, options.medium, refine=options.refine, with_pictures=with_pictures
+    )
 
 
 def mask(data: bytes) -> Image.Image | None:

@@ -20,6 +20,7 @@ from brushwork.models.texture import TextureEncoder, gram
 from brushwork.painting.motifs.codebook import Codebook
 from brushwork.painting.motifs.ladder import Ladder
 from brushwork.painting.motifs.one_pass import climb
+from brushwork.painting.motifs.scales import QUICK_SCALES
 from brushwork.trainer.corpus import load
 from brushwork.trainer.optim import Optimiser
 from brushwork.trainer.recipes import Count, Validated, Weight
@@ -78,7 +79,9 @@ def _examples(
     moved = (own - own.mean((0, 1))) * gain + theirs.mean((0, 1))
     guide = (own + (moved - own) * random.uniform(0.3, 1)).clip(0, 255).astype(np.uint8)
     hold = random.choice(np.array([0, 0, 0, 0.6], np.float32), (2, 2))
-    return list(climb(Ladder(guide, hold, encoder.taps[0].device), Codebook.of(style, encoder), encoder, decoder))
+    return list(
+        climb(Ladder(guide, hold, encoder.taps[0].device), Codebook.of(style, encoder, QUICK_SCALES), encoder, decoder)
+    )
 
 
 def _crop(example: Task, random: np.random.Generator) -> Task:

@@ -15,6 +15,7 @@ from brushwork.painting.library import library_for
 from brushwork.painting.marks.analysis import working_shape
 from brushwork.painting.motifs import one_pass
 from brushwork.painting.motifs.codebook import Codebook
+from brushwork.painting.motifs.scales import QUICK_SCALES
 from brushwork.trainer.corpus import TrainingPainting, load
 
 _RELIT = 0.25  # the share of photos that are made darker or paler
@@ -44,7 +45,7 @@ class Underpainter:
         return Image.fromarray(picture)
 
     def _codebook_of(self, path: Path) -> Codebook:
-        return Codebook.of(load(path), self._encoder)
+        return Codebook.of(load(path), self._encoder, QUICK_SCALES)
 
 
 def _relit(photo: Image.Image, random: np.random.Generator) -> Image.Image:

@@ -22,7 +22,16 @@ RATE = 25  # frames a second
 FRAMES = 150
 _AT_WORK = FRAMES - RATE  # the finished picture stays for the last second
 # The other kinds are areas.
-_ONE_BY_ONE = kinds.Strokes, kinds.Lines, kinds.Hatching, kinds.Pattern, kinds.Cartouche, kinds.Tiles, kinds.Facets
+_ONE_BY_ONE = (
+    kinds.Strokes
+    | kinds.Lines
+    | kinds.Hatching
+    | kinds.Pattern
+    | kinds.Discs
+    | kinds.Cartouche
+    | kinds.Tiles
+    | kinds.Facets
+)
 _COATS: dict[type, int] = {
     kinds.Washes: 3,
     kinds.Flats: 2,

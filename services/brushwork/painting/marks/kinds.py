@@ -153,6 +153,15 @@ class Pattern:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Discs:
+    """Circles within circles, where little else happens."""
+
+    inks: tuple[Colour, ...]  # at least three
+    size: float = 40.0  # the largest radius
+    outline: Colour = (0.06, 0.06, 0.08)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Cartouche:
     """Upright slips of writing. They belong to the sheet, so a surface without a margin has none."""
 
@@ -210,6 +219,7 @@ Layer = (
     | Flats
     | Blocks
     | Pattern
+    | Discs
     | Cartouche
     | Accents
     | Tiles

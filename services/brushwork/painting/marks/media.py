@@ -186,9 +186,9 @@ MEDIA: dict[str, Medium] = {
     ),
     "woodblock": Medium(
         surface=Surface(colour=(0.92, 0.87, 0.74), relief=0.07, margin=10, ragged=0.0),
-        grade=Grade(saturation=1.3, lift=1.2, clarity=0.3, white=0.96, flatten=1, pigments=palettes.UKIYO_E),
+        grade=Grade(saturation=1.3, lift=1.2, clarity=0.3, black=0.03, white=0.96, flatten=1, simplify=1.25, pigments=palettes.UKIYO_E),
         layers=(
-            Blocks(wipe=0.8, grain=0.05, scrub=0.12),
+            Blocks(wipe=0.5, grain=0.05),
             Pattern(
                 figure=figures.CLOUDS, on="sky", size=44, spacing=0.5, patchy=1.6, width=3.6, colour=(0.94, 0.9, 0.78),
                 on_dark=(0.3, 0.4, 0.5), strength=0.9, brush=Brush(round=0.9, ragged=0.6, streaks=0),
@@ -202,8 +202,8 @@ MEDIA: dict[str, Medium] = {
                 dark=0.42, strength=0.8, brush=_PEN,
             ),
             Accents(size=0.7, threshold=0.035, colour=_KEY),
-            Lines(width=0.85, colour=_KEY, threshold=0.035, shortest=11, brush=_PEN),
-            Lines(width=1.15, colour=_KEY, threshold=0.03, shortest=8, around=4, brush=_PEN),
+            Lines(width=0.75, colour=_KEY, threshold=0.05, shortest=16, brush=_PEN),
+            Lines(width=1.0, colour=_KEY, threshold=0.03, shortest=8, around=4, brush=_PEN),
             Cartouche(
                 slips=((figures.TODAYS_VIEW, (0.78, 0.3, 0.22)), (figures.ONCE_IN_A_LIFETIME, (0.93, 0.86, 0.66)))
             ),
@@ -230,9 +230,9 @@ MEDIA: dict[str, Medium] = {
     ),
     "stained-glass": Medium(
         surface=Surface(relief=0.05, gloss=0.25),
-        grade=Grade(saturation=1.7, lift=1.2, clarity=0.4, warmth=0.25, black=0.05, white=0.94, flatten=1),
+        grade=Grade(saturation=1.6, lift=1.4, clarity=0.7, warmth=0.25, black=0.05, white=0.93, flatten=0.8, simplify=1.3),
         layers=(
-            Panes(size=44, lead=2.8, jitter=0.07),
+            Panes(size=68, lead=2.4, jitter=0.07),
             Accents(size=0.9, threshold=0.024, colour=(0.1, 0.06, 0.04), opacity=0.85),
         ),
     ),

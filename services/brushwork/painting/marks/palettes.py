@@ -43,7 +43,7 @@ UKIYO_E = Pigments(
     white="f0e5c8", silver="dcd2b4", grey="a4ac9c", slate="5c747c", black="1e2430", sky="b4cbc4", blue="5488a4",
     navy="28507c", teal="6a9c94", lime="b8b880", green="749468", forest="3c6050", yellow="e4c66c", sand="e6d0a0",
     brown="c4986c", umber="745848", orange="dc935c", red="c4503a", pink="e2a898", violet="8a7c98", skin="fff8e4",
-    blend=0.07, nuance=0.2,
+    blend=0.05, nuance=0.1,
 )
 HOKUSAI = Pigments(
     white="f3e8cc", silver="e4d6b4", grey="94a8a4", slate="345470", black="16223c", sky="c8d4c4", blue="3c6c98",

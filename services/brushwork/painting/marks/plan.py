@@ -15,6 +15,7 @@ from brushwork.api.errors import InvalidInput
 from brushwork.painting.marks import (
     blocks,
     cartouche,
+    discs,
     facets,
     flats,
     hatching,
@@ -44,6 +45,7 @@ _PLACERS: dict[type, Callable[[Analysis, Any, np.random.Generator], Placed]] = {
     kinds.Flats: flats.place,
     kinds.Blocks: blocks.place,
     kinds.Pattern: patterns.place,
+    kinds.Discs: discs.place,
     kinds.Cartouche: cartouche.place,
     kinds.Tiles: tesserae.place,
     kinds.Panes: panes.place,

@@ -29,7 +29,13 @@ from brushwork.painting.marks.tile import Placed, Tile, planes
 
 _COARSE = 4  # units between the samples of a wash's colour
 _GLOW = np.array([[0.13], [0.09], [0.07]], F)  # the density that skin does without, so that the paper shines through
-_ON_SKIN = (0.3, 0.01), (0.3, 0.03), (0.25, 0.07), (0.2, 0.2), (0.2, 0.3)  # each wash's share of the complexion, and more
+_ON_SKIN = (
+    (0.3, 0.01),
+    (0.3, 0.03),
+    (0.25, 0.07),
+    (0.2, 0.2),
+    (0.2, 0.3),
+)  # each wash's share of the complexion, and more
 
 
 def place(analysis: Analysis, kind: Washes, rng: np.random.Generator) -> Placed:

@@ -19,7 +19,7 @@ from brushwork.models.hypercolumns import CELL, WIDTH, hypercolumns, rows
 from brushwork.models.images import to_tensor
 from brushwork.models.resize import resized
 from brushwork.models.texture import TextureEncoder
-from brushwork.painting.motifs.scales import QUICK_SCALES, SIDES, size_at
+from brushwork.painting.motifs.scales import SIDES, size_at
 
 ENTRIES = (176, 432, 576, 480)  # at each scale
 _ZOOM = 1.15  # the painting is seen this much larger than the picture, which makes its motifs bolder
@@ -45,10 +45,12 @@ class Codebook:
 
     @classmethod
     @torch.no_grad()
-    def of(cls, painting: Image.Image, encoder: TextureEncoder, thorough: bool = False) -> "Codebook":
-        """A quick one looks once at each of the coarser scales, and its finest scale repeats the one before."""
+    def of(
+        cls, painting: Image.Image, encoder: TextureEncoder, depth: int = len(SIDES), *, thorough: bool = False
+    ) -> "Codebook":
+        """Only the `depth` coarsest scales are looked at, and any finer one repeats the last of those."""
         scales = []
-        for side, count in zip(SIDES if thorough else SIDES[:QUICK_SCALES], ENTRIES, strict=False):
+        for side, count in zip(SIDES[:depth], ENTRIES, strict=False):
             image = to_tensor(view(painting, side)).to(encoder.taps[0].device)
             views = [image]
             if thorough:  # the cells then fall on other places

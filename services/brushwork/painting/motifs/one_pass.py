@@ -14,8 +14,8 @@ from brushwork.painting.motifs.ladder import Ladder
 from brushwork.painting.motifs.matching import match
 from brushwork.painting.motifs.scales import QUICK_SCALES
 
-_BALANCE, _BOLDNESS = 0.92, 1.22  # high, since one pass goes only part of the way
-_GRAIN = (0.17, 0.09, 0.04)  # at each scale
+_BALANCE, _BOLDNESS = 0.92, 1.3  # high, since one pass goes only part of the way
+_GRAIN = (0.19, 0.12)  # at each scale
 _TONE_COST = 0.3
 _CONTENT = 0.45  # times the hold: the share of the picture's own features in those that are wanted
 

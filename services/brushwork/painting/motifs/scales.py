@@ -8,7 +8,7 @@ from torch.nn import functional as F
 from brushwork.models.hypercolumns import CELL
 
 SIDES = (72, 128, 224, 400)  # of a square with the picture's area, from coarse to fine
-QUICK_SCALES = 3  # the one-pass way stops after so many
+QUICK_SCALES = 2  # the one-pass way stops after so many
 _MIN_SIDE = 16
 _MAX_ASPECT = 16
 
