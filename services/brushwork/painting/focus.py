@@ -38,6 +38,11 @@ class Focus:
             self.skin * (0.78 + 0.22 * self.detail), np.maximum(0.48 * self.subject, scene + 0.3 * self.detail)
         )
 
+    @property
+    def loose_hold(self) -> Floats:
+        """For refine, which gives more of the scene over to the painting. Faces and blanks are held as firmly."""
+        return self.hold * (1 - 0.4 * self.liveliness * (1 - self.skin))
+
 
 class Contrasts(NamedTuple):
     """What needs no network, and so is measured while the subject is being found."""

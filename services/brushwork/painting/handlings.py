@@ -180,7 +180,7 @@ ARTISTS: dict[str, Handling] = {
     ),
     # Matt areas of dusty, unlikely colour inside dark contours, brushed thinly up and down.
     "Paul Gauguin": _on_canvas(
-        0.45,
+        0.25,
         Grade(
             saturation=1.35, lift=0.8, clarity=0.6, white=0.92, flatten=0.6, simplify=1.15, broken=0.028,
             arbitrary=0.15, pigments=palettes.GAUGUIN,

@@ -32,9 +32,8 @@ from brushwork.runtime.metrics import Stopwatch
 
 _OWN_COLOUR_OF_SKIN, _OWN_COLOUR_OF_SUBJECT = 0.85, 0.55  # the shares of it that they keep by default
 _BORROWED_FOR_MOTIFS = 0.3  # with less of a painting's palette, its motifs hardly show
-_BORROWED_TO_REFINE = 0.6
-_FORMS_KEPT = 0.75  # where the photo has structure; motifs would melt a street or a house
-_REFINED_MARKS = 0.7  # of their usual size, which would bury what refine has drawn
+_BORROWED_TO_REFINE = 0.85
+_FORMS_KEPT, _FORMS_KEPT_BY_REFINE = 0.75, 0.45  # where the photo has structure; motifs would melt a street or a house
 _TEXTURE_SIGMA = 2.0  # texture is what is finer than this many pixels of the working size
 
 
@@ -83,7 +82,7 @@ async def analyse(
     if source:
         texture = await asyncio.to_thread(_texture, guide, focused, handling)
     with watch.stage("marks"):
-        scale = (options.stroke or 1) * (_REFINED_MARKS if options.refine and source and not options.medium else 1)
+        scale = options.stroke or 1
         marks = await asyncio.to_thread(
             place, guide, handling.medium, seed=options.seed, scale=scale, attention=focused.attention, shot=shot
         )
@@ -114,7 +113,7 @@ async def _underpaint(
             picture = await torch_thread.run(one_pass.apply, toned, *arguments)
     if by_motifs:
         with watch.stage("refine"):
-            picture = await networks.refiner.towards_motifs(toned, focused.hold, source, networks.decoder)
+            picture = await networks.refiner.towards_motifs(toned, focused.loose_hold, source, networks.decoder)
     if handling.texture or not target:
         with watch.stage("generate"):
             share = focused.liveliness * (1 - 0.6 * focused.skin - 0.4 * focused.detail * focused.skin)
@@ -126,7 +125,8 @@ async def _underpaint(
     asked: Array | float = 1 - _OWN_COLOUR_OF_SUBJECT * focused.subject if amount is None else amount
     drift: Array = 1 - (1 - _OWN_COLOUR_OF_SKIN * focused.skin) * asked * handling.borrowed
     picture = await asyncio.to_thread(colour.restore, picture, toned, drift, exact_hues=amount == 0)
-    return await asyncio.to_thread(colour.keep_forms, picture, toned, _FORMS_KEPT * focused.structure)
+    forms = (_FORMS_KEPT_BY_REFINE if by_motifs else _FORMS_KEPT) * focused.structure
+    return await asyncio.to_thread(colour.keep_forms, picture, toned, forms)
 
 
 def _by_hand(guide: Pixels, focused: Focus, handling: Handling, options: Options) -> Array:

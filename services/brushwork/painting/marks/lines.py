@@ -17,7 +17,7 @@ _STEP = 2.0  # between the points of a line
 def place(analysis: Analysis, kind: Lines, rng: np.random.Generator) -> Placed:
     shortest = analysis.size(kind.shortest, 4)
     if kind.around:
-        points, spans = outlines.traced(analysis, kind.threshold, shortest, kind.around)
+        points, spans = outlines.traced(analysis, kind.threshold, shortest, kind.around, sparing=kind.brush.dry > 0)
     else:
         points, spans = _along_edges(analysis, kind.threshold, shortest)
     if kind.angular:

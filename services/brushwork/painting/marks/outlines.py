@@ -8,10 +8,15 @@ from brushwork.painting.marks.compiled import allocating
 from brushwork.painting.marks.fields import Array, F, blur, ramp
 
 
-def traced(analysis: Analysis, threshold: float, shortest: float, ease: float) -> tuple[Array, Array]:
-    """Points (x, y, strength) and each line's span. Bends shorter than about `ease` are smoothed away."""
+def traced(analysis: Analysis, threshold: float, shortest: float, ease: float, *, sparing: bool) -> tuple[Array, Array]:
+    """Points (x, y, strength) and each line's span. Bends shorter than about `ease` are smoothed away.
+
+    A `sparing` line goes only round things that matter, and not round a cloud or a patch of colour.
+    """
     shapes = analysis.shapes
     wanted = ramp(analysis.inside, 0, 2) * (1 - 0.9 * analysis.face) / F(threshold)
+    if sparing:
+        wanted *= ramp(analysis.detail + 0.3 * analysis.subject, 0.15, 0.45)
     strength = np.zeros((2, analysis.shape[0] + 2, analysis.shape[1] + 2), F)
     sharpness = blur(shapes.edges, 1.5)
     numbers = shapes.numbers
