@@ -248,11 +248,11 @@ ARTISTS: dict[str, Handling] = {
     # Planes of primary colour, cut by ruled black lines, and floating circles.
     "Wassily Kandinsky": _on_canvas(
         0.15,
-        replace(_GRADE, saturation=1.6, lift=1.2, black=0.06, white=1),
-        Flats(count=10, inks=_PRIMARIES, snap=0.4, loud=0.4, gradation=0.8, angular=6),
+        replace(_GRADE, saturation=1.6, lift=1.6, black=0.06, white=1),
+        Flats(count=10, inks=_PRIMARIES, snap=0.5, loud=0.4, gradation=0.8, angular=5),
         Discs(size=52, inks=(*_PRIMARIES, (0.1, 0.08, 0.12), (0.5, 0.25, 0.6))),
         Facets(sizes=(130,), shade=0.2, tints=_PRIMARIES),
-        _FEATURES,
+        replace(_FEATURES, threshold=0.03, opacity=0.9),
         Lines(width=2.4, colour=(0.06, 0.06, 0.08), threshold=0.09, shortest=32, angular=7, brush=_PEN),
         borrowed=0.25,
     ),

@@ -7,12 +7,14 @@ from brushwork.painting.marks.fields import LUMA, Array, F, blur, blur_within, l
 from brushwork.painting.marks.kinds import Flats
 
 STEP = 4  # units between the samples of an ink
+_OWN_HUES = 0.85
 
 
 def inks(analysis: Analysis, kind: Flats, colours: Array, labels: Array) -> tuple[list[Array], list[Array]]:
     """For each area, its colour across the frame, and how far it is printed as dots."""
     simple, labels = analysis.simple[1::STEP, 1::STEP], labels[1::STEP, 1::STEP]
     detail, skin = shrink(analysis.detail, STEP), shrink(analysis.skin, STEP)
+    subject = ramp(shrink(analysis.subject, STEP), 0.3, 0.6)
     areas = [(labels == index).astype(F) for index in range(len(colours))]
     sizes = [float((area * (1 - skin)).mean()) for area in areas]
     chosen = analysis.shot.hold(("inks", kind), lambda: _chosen(colours, sizes, kind))
@@ -26,6 +28,8 @@ def inks(analysis: Analysis, kind: Flats, colours: Array, labels: Array) -> tupl
         if kind.modelling < 1:  # only a deep shadow shows on the skin
             own = mix(complexion, own, np.clip(kind.modelling - 0.5 + 4 * np.abs(luma(own - complexion)), 0, 1))
         field = ink + kind.gradation * blur_within(simple - colour, area, 5)
+        if kind.loud:  # a patch of red or green on a coat looks like a wound, so the subject stays near its own hues
+            field = mix(np.broadcast_to(field, own.shape), _purer(colour), subject * F(_OWN_HUES * kind.snap))
         fields.append(np.clip(mix(field, own, flesh), 0, 1))
         screens.append(F(0.3 < ink @ LUMA < 0.97 and (plains[index] or index % 2)) * (1 - 0.65 * flesh))
     return fields, screens
@@ -46,6 +50,11 @@ def _chosen(colours: Array, sizes: list[float], kind: Flats) -> Array:
         used[best] += 0.2 * min(sizes[index] * 10, 1)
         chosen[index] += kind.snap * (inks[best] - colour)
     return chosen
+
+
+def _purer(colour: Array) -> Array:
+    light = colour @ LUMA
+    return np.clip(light + 1.5 * (colour - light) + 0.5 * (light - 0.35), 0, 1)
 
 
 def _flesh(area: Array, skin: Array) -> Array:

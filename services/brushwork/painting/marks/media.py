@@ -211,7 +211,7 @@ MEDIA: dict[str, Medium] = {
     ),
     "pop-art": Medium(
         surface=Surface(colour=(0.99, 0.98, 0.95), relief=0.03),
-        grade=Grade(saturation=1.7, lift=1, clarity=0.4),
+        grade=Grade(saturation=1.7, lift=1, clarity=0.4, flatten=0.4, simplify=1.3),
         layers=(
             Flats(count=8, inks=_POP, snap=1, loud=0.6, screen=6.5, dots=0.6),
             Accents(size=1.0, threshold=0.03, blacks=0.13, colour=_INK),
