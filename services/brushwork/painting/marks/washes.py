@@ -28,7 +28,7 @@ from brushwork.painting.marks.ribbons import ribbons
 from brushwork.painting.marks.tile import Placed, Tile, planes
 
 _COARSE = 4  # units between the samples of a wash's colour
-_GLOW = np.array([[0.13], [0.09], [0.07]], F)  # the density that skin does without, so that the paper shines through
+_GLOW = np.array([[0.13], [0.09], [0.07]], F)  # the density that skin does without
 _ON_SKIN = (
     (0.3, 0.01),
     (0.3, 0.03),
@@ -42,17 +42,14 @@ def place(analysis: Analysis, kind: Washes, rng: np.random.Generator) -> Placed:
     shape, grow = analysis.shape, analysis.scale**0.6
     small = shape[0] // _COARSE, shape[1] // _COARSE
     loose = 1 - ramp(analysis.detail, 0.25, 0.95)
-    target = -np.log(np.clip(analysis.simple, 0.04, 1))
-    glow = analysis.skin * ramp(_depth(target), 0.15, 0.6)
-    target -= np.minimum(cv2.transform(glow, _GLOW), 0.4 * target)
-    lacking = target.copy()
+    lacking = _flesh_tones(-np.log(np.clip(analysis.simple, 0.04, 1)), analysis.skin)
     calm = shrink(1 - 0.1 * analysis.skin, _COARSE)
     skin = blur(analysis.skin, 3)
     fringe = clouds(rng, shape, 3.5) * (0.05 + 0.3 * loose) * (1 - skin)
     gaps = _gaps(analysis, loose, rng)
     open_sky = shrink(analysis.calm, _COARSE)
     washes = []
-    for index, rise in enumerate(_rises(kind, target, analysis.skin)):
+    for index, rise in enumerate(_rises(kind, lacking, analysis.skin)):
         need = _depth(lacking)
         need = mix(need, blur(need, 2 * grow), loose * (1 - 0.7 * index / len(kind.levels)))
         hand = 0.2 * clouds(rng, shape, 34 * grow) + 0.1 * sweeps(
@@ -99,14 +96,25 @@ def _depth(density: Array) -> Array:
     return 0.5 * np.maximum(np.maximum(red, green), blue) + (red + green + blue) / 6
 
 
+def _complexion(target: Array, skin: Array) -> Array:
+    """The depth of the skin nearby, at the coarse size."""
+    weight = shrink(skin, _COARSE) + 1e-3
+    return blur(_depth(shrink(target, _COARSE)) * weight, 4) / blur(weight, 4)
+
+
+def _flesh_tones(target: Array, skin: Array) -> Array:
+    """Skin lets the paper shine through, but pale skin needs more pigment, or its modelling would be lost."""
+    pale = skin * resize(ramp(_complexion(target, skin), 0.45, 0.15), skin.shape)
+    glow = cv2.transform(skin * ramp(_depth(target), 0.15, 0.6), _GLOW)
+    return target * spread(1 + 0.7 * pale) - np.minimum(glow, 0.4 * target)
+
+
 def _rises(kind: Washes, target: Array, skin: Array) -> list[Array]:
     """The density that each wash adds. On skin they are graded to the complexion, so that every face is modelled."""
-    weight = shrink(skin, _COARSE) + 1e-3
-    complexion = blur(_depth(shrink(target, _COARSE)) * weight, 4) / blur(weight, 4)
-    rises = np.diff(kind.levels, prepend=0).tolist()
+    complexion, on_skin = _complexion(target, skin), ramp(shrink(skin, _COARSE), 0.3, 0.8)
     return [
-        resize(mix(np.full_like(weight, rise), share * complexion + least, ramp(weight, 0.3, 0.8)), skin.shape)
-        for rise, (share, least) in zip(rises, _ON_SKIN, strict=False)
+        resize(rise + (share * complexion + least - rise) * on_skin, skin.shape)
+        for rise, (share, least) in zip(np.diff(kind.levels, prepend=0).tolist(), _ON_SKIN, strict=False)
     ]
 
 
