@@ -306,7 +306,8 @@ def measured(signature: Signature, technique: Technique) -> Handling:
         widths=(24 - 13 * rough, 12 - 5.5 * rough, 6 - 2 * rough, 2.3),
         tone_jitter=0.028 + 0.022 * rough,
         hue_jitter=0.014 + 0.014 * rough,
-        length=2.4,
+        length=2.1,
+        tolerance=0.056,
         brush=replace(
             _BRISTLE, opacity=0.75 + 0.2 * rough, ragged=0.8, streaks=0.03, dry=0.7, thickness=0.03 + 0.12 * rough
         ),

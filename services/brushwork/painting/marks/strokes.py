@@ -16,6 +16,7 @@ from brushwork.painting.marks.ribbons import ribbons
 from brushwork.painting.marks.tile import Placed
 
 _DRAWS = 4096
+_AIMED = 9.0  # strokes narrower than this go to where the canvas is most wrong
 _WIND = 1.9  # its speed, where that of an eddy is about 1
 _BAND = np.array([1.1, 1, 0.45], F)  # a light band is yellower, and a dark one bluer
 # Orange, yellow, green, blue, violet and rose, which add up to grey.
@@ -34,9 +35,11 @@ def place(analysis: Analysis, kind: Strokes, rng: np.random.Generator) -> Placed
     habit = _habit(kind.direction, wander, (1 + 25 * free) * (1 - 0.9 * shrink(analysis.skin, 2)))
     bands = kind.bands * np.sin(6 * wander) * free
     widths = [_width(analysis, kind, coat) for coat in range(len(kind.widths))]
+    if (small_faces := _small_faces(analysis)).max() > 0.5 and not kind.apart:
+        widths.append(0.55 * widths[-1])
     with ThreadPoolExecutor(1) as aside:  # each coat waits for the one before, but its directions do not
         flows = aside.map(lambda width: analysis.flow(0.5 * width + 1, kind.direction.follow, habit), widths)
-        return _coats(analysis, kind, rng, widths, flows, bands)
+        return _coats(analysis, kind, rng, widths, flows, bands, small_faces)
 
 
 def _free(analysis: Analysis) -> Array:
@@ -46,8 +49,14 @@ def _free(analysis: Analysis) -> Array:
     return calm * things * ramp(np.linspace(0, 1, len(calm), dtype=F), 0.8, 0.5)[:, None]
 
 
+def _small_faces(analysis: Analysis) -> Array:
+    """At half size: faces whose eyes are smaller than the finest stroke. They get a last coat of their own."""
+    skin = shrink(analysis.skin, 2)
+    return ramp(skin * shrink(analysis.detail, 2), 0.5, 0.75) * ramp(blur(skin, 10), 0.75, 0.55)
+
+
 def _fineness(kind: Strokes, coat: int) -> float:
-    return coat / max(len(kind.widths) - 1, 1)
+    return min(coat / max(len(kind.widths) - 1, 1), 1)
 
 
 def _width(analysis: Analysis, kind: Strokes, coat: int) -> float:
@@ -63,6 +72,7 @@ def _coats(
     widths: list[float],
     flows: Iterator[Array],
     bands: Array,
+    small_faces: Array,
 ) -> Placed:
     shape = analysis.shape
     canvas = blur(analysis.colour_bytes, 6)
@@ -76,13 +86,16 @@ def _coats(
         full = coat < kind.full_coats
         step = max(width * kind.spacing * math.sqrt(kind.length) * (0.55 if full else 0.62), 1.8)
         seeds = scatter(rng, shape, step, 0.9 if kind.apart else 0.7)
+        if coat == len(kind.widths):
+            seeds = seeds[at(small_faces, seeds / 2) > 0.4]
         detail = at(analysis.detail, seeds)
         keep = np.ones(len(seeds), bool)
         if analysis.margin:
             keep &= at(analysis.inside, seeds) > 0
         if not full:
             error: Array = cv2.transform(cv2.absdiff(canvas, target), np.array([[0.35, 0.45, 0.2]], F)) * F(1 / 255)
-            _to_worst(error, seeds, F(step / 2))
+            if width < _AIMED:  # a broad stroke that moved with the least noise would upset every coat over it
+                _to_worst(error, seeds, F(step / 2))
             if width > 9:  # a face is modelled with smaller strokes
                 error += analysis.skin * F(kind.tolerance * 1.5)
             allowed = kind.tolerance * (0.55 + (0.6 + 6 * fineness**2) * (1 - detail) ** 1.5 + 0.7 * fineness)
@@ -115,7 +128,7 @@ def _coats(
         ]
         all_paths.append(paths)
         all_paints.append(np.column_stack([*loaded, luck[:, 2], luck[:, 3] * (1 - 0.7 * skin)]))
-        if coat < len(kind.widths) - 1:
+        if coat < len(widths) - 1:
             _block_in(canvas, paths, own)
     paths, paints = np.concatenate(all_paths), np.ascontiguousarray(np.concatenate(all_paints), F)
     if kind.apart:
