@@ -48,7 +48,8 @@ class Studio(Calls):
             progress.listener.set(events.put if listener else None)
             with _only_our_errors():
                 try:
-                    return await asyncio.wait_for(getattr(self._pipeline, name)(request), timeout)
+                    async with asyncio.timeout(timeout):
+                        return await getattr(self._pipeline, name)(request)
                 except TimeoutError:
                     raise DeadlineExceeded(f"not done within {timeout:g} s") from None
 

@@ -128,3 +128,13 @@ def test_the_room_that_is_kept_fits_the_answer(studio, options):
     photo = saved(scene((640, 480)))
     expected = answer_bytes(m.PaintRequest(photo, (), m.Options(medium="oil", **options)))
     assert 0.1 < len(studio.paint(photo, medium="oil", **options).data) / expected < 1.01
+
+
+async def test_a_caller_who_leaves_just_as_the_request_arrives_is_not_served():
+    upload = asyncio.get_running_loop().create_future()
+    call = asyncio.create_task(ledger.arrival(upload))
+    await asyncio.sleep(0)
+    upload.set_result(b"a request")
+    call.cancel()
+    with pytest.raises(asyncio.CancelledError):
+        await call

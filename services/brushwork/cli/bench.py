@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from brushwork.api.reading import read, reading_failures
+from brushwork.api.reading import read
 from brushwork.cli.common import Commands, add_backend, backend, chosen_settings, command, print_table
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ def _bench(options: argparse.Namespace) -> None:
 def _rows(what: str, options: argparse.Namespace) -> "Rows":
     from brushwork.bench import common, interfaces, offline, paint, refine, search, serving, sizes, small, text, video
     from brushwork.bench.samples import sample_photo
-    from brushwork.evaluation.footage import filmed, pan, zoom
+    from brushwork.evaluation.footage import filmed, pan, read_clip, zoom
     from brushwork.imaging.decode import decode
 
     if what == "search":
@@ -121,9 +121,7 @@ def _rows(what: str, options: argparse.Namespace) -> "Rows":
     with backend(options) as studio:
         if what == "video":
             clips = {each.__name__: filmed(photo, each, frame, video.USUAL_LENGTH).file for each in (pan, zoom)}
-            for path in options.clips:
-                with reading_failures(path, "clip"):
-                    clips[path.name] = path.read_bytes()
+            clips |= {path.name: read_clip(path) for path in options.clips}
             return video.bench_video(studio, inputs, clips, peer_file=options.peer or paint.BASELINE, rounds=rounds)
         if what == "small":
             return small.bench_small(studio, inputs, size=size, rounds=rounds)

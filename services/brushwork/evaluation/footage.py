@@ -64,10 +64,14 @@ def filmed(photo: Image.Image, camera: Camera, size: Size = (640, 360), length: 
     return Footage(camera.__name__, _encoded(map(frame, range(length)), size), camera)
 
 
+def read_clip(path: Path) -> bytes:
+    with reading_failures(path, "clip"):
+        return path.read_bytes()
+
+
 def busiest_stretch(path: Path) -> Footage:
     """LENGTH frames of a clip. Any way of painting keeps a still scene still."""
-    with reading_failures(path, "clip"):
-        file = path.read_bytes()
+    file = read_clip(path)
     small = (resize(frame, (36, 64), cv2.INTER_AREA) for frame in frames_of(file))
     if len(changes := [cv2.absdiff(*pair).mean() for pair in pairwise(small)]) < LENGTH:
         raise InvalidInput(f"{path} is too short: a clip is measured on {LENGTH + 1} frames or more")

@@ -150,7 +150,7 @@ ARTISTS: dict[str, Handling] = {
     # Short level dabs of broken colour, and violet shadows.
     "Claude Monet": _oil(
         0.6,
-        grade=Grade(saturation=1.45, lift=0.8, clarity=0.8, black=0.05, white=0.95, broken=0.06, pigments=palettes.MONET),
+        grade=replace(_GRADE, saturation=1.45, lift=0.8, clarity=0.8, black=0.05, broken=0.06, pigments=palettes.MONET),
         borrowed=0.7, widths=(8, 4.2, 2.2), length=2.2, tone_jitter=0.045, divide=0.06,
         brush=replace(_BRISTLE, round=0.5, ragged=0.9, dry=1, opacity=0.85, thickness=0.05, streaks=0.02),
         direction=Direction(follow=0.45, angle=5, swirl=0.15, scatter=28),

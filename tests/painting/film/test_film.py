@@ -105,7 +105,7 @@ async def test_an_endless_clip_is_read_only_a_little_way_ahead_and_not_once_clos
     assert next(numbers) == 1 + 2 * LONGEST_SPAN
 
 
-@pytest.mark.parametrize("style", [{"medium": "pencil"}, {"medium": "pop-art"}, {"artist": "kandinsky"}])
+@pytest.mark.parametrize("style", [{"medium": "pencil"}, {"medium": "pop-art"}, {"artist": "gauguin"}])
 async def test_a_shot_keeps_its_colours_when_something_dark_comes_in(networks, style):
     darkened, shot = PAN[0].copy(), Shot()
     darkened[:, 190:] = 10, 20, 60

@@ -13,6 +13,7 @@ from brushwork.painting.marks.media import MEDIA
 from brushwork.painting.marks.plan import draw, place
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from skimage import data
 
 every_medium = pytest.mark.parametrize("name", MEDIA)
 MONOCHROME = {"pencil", "charcoal", "ink"}
@@ -105,6 +106,31 @@ def test_eyes_survive_and_skin_keeps_its_colour(name, skin):
         assert abs(light - own_light) < 15
         assert abs(np.degrees(np.arctan2(b, a) - np.arctan2(own_b, own_a))) < 25
         assert np.hypot(a, b) > 0.4 * np.hypot(own_a, own_b)
+
+
+def test_the_eyes_of_a_small_face_get_strokes_of_their_own():
+    picture, face = np.full((384, 512, 3), 120, np.uint8), np.zeros((384, 512), np.float32)
+    eyes = [(x + side, 190) for x in range(60, 500, 80) for side in (-5, 5)]
+    for x in range(60, 500, 80):
+        cv2.circle(picture, (x, 192), 15, SKINS[0], -1)
+        cv2.circle(face, (x, 192), 15, 1, -1)
+    for eye in eyes:
+        cv2.circle(picture, eye, 1, (20, 15, 15), -1)
+    result = grey(draw(place(picture, MEDIA["oil"], attention=(face, face, face)), SIZE))
+    assert np.mean([result[y - 1 : y + 2, x - 1 : x + 2].min() for x, y in eyes]) < 65
+
+
+def test_a_little_noise_moves_few_strokes():
+    noisy = np.clip(data.coffee() + np.random.default_rng(0).normal(0, 1.5, (400, 600, 3)), 0, 255).round()
+    pair = (draw(place(each.astype(np.uint8), MEDIA["oil"]), (400, 267)) for each in (data.coffee(), noisy))
+    assert cv2.PSNR(*pair) > 33.5
+
+
+def test_watercolour_models_skin_in_washes_with_edges():
+    shaded, face = np.zeros((384, 512, 3), np.uint8), np.ones((384, 512), np.float32)
+    shaded[:] = np.linspace(0.8, 1.05, 512)[:, None] * SKINS[1]
+    tones = grey(draw(place(shaded, MEDIA["watercolour"], attention=(0.3 * face, face, face)), SIZE))[40:-40, 40:-40]
+    assert np.quantile(np.abs(cv2.Sobel(cv2.blur(tones, (3, 3)), -1, 1, 0)), 0.99) > 33
 
 
 @pytest.mark.parametrize("skin", SKINS)

@@ -8,7 +8,7 @@ import pytest
 from brushwork.painting.handlings import ARTISTS
 from brushwork.painting.marks import figures, palettes
 from brushwork.painting.marks.fields import shrink, sweeps
-from brushwork.painting.marks.kinds import Blocks, Brush, Grade, Lines, Medium, Pattern, Pigments, Surface
+from brushwork.painting.marks.kinds import Blocks, Brush, Discs, Grade, Lines, Medium, Pattern, Pigments, Surface
 from brushwork.painting.marks.media import MEDIA
 from brushwork.painting.marks.pigments import mixed
 from brushwork.painting.marks.plan import draw, place
@@ -60,6 +60,17 @@ def test_a_pigment_takes_the_place_of_its_own_colour_but_not_of_skin():
     assert lawn[0] > 0.8 > 0.2 > lawn[1]
     assert np.abs([sea, skin] - colours[0, 1:]).max() < 0.03
     assert np.array_equal(mixed(colours, NOTHING[:1, :3], palettes.MATISSE, 0), colours)
+
+
+def test_discs_float_in_the_open_and_pass_behind_the_subject():
+    subject = NOTHING.copy()
+    subject[:, 128:] = 1
+    bare, dotted = (
+        draw(place(garden(), flat(Blocks(), *more), attention=(NOTHING, NOTHING, subject)), SHAPE[::-1])
+        for more in ([], [Discs(size=30, inks=((1, 0, 1),) * 3)])
+    )
+    changed = cv2.absdiff(bare, dotted).max(2) > 30
+    assert changed[:, :128].mean() > 0.05 and not changed[:, 130:].any()
 
 
 def test_the_title_needs_a_margin_and_keeps_off_a_face():

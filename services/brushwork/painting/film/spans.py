@@ -85,8 +85,8 @@ class Paintwork:
         last = waiting[-1]
         assert last.frame is not None
         flow = last.back.flow
-        drift, wear = moved(self._drift, flow) + last.back.difference, moved(self._wear, flow) + _wear(flow)
-        wear += F(abs(np.log(np.linalg.det(last.camera))))  # a zoom counts threefold, since enlarged paint is blurred
+        drift = moved(self._drift, flow) + last.back.difference
+        wear = moved(self._wear, flow) + _wear(flow, last.camera)
         fresh = self._fresh(size_of(drift) - _EDGES * last.view.edges, wear, last.back.seen)
         if self._colours_changed(last.view) > _OTHER_SCENE[0]:  # as after a fade, which no palette outlasts
             self.shot, self._colours, fresh = Shot(), _histogram(last.view), np.ones_like(fresh)
@@ -130,12 +130,13 @@ def _trust(found: Match) -> Array:
     return found.seen / (1 + np.square(error * error)) + F(1e-6)
 
 
-def _wear(flow: Array | None) -> Array | float:
+def _wear(flow: Array | None, camera: Array) -> Array | F:
+    zoom = F(abs(np.log(np.linalg.det(camera))))  # with this it counts threefold, since enlarged paint is blurred
     if flow is None:
-        return 0
+        return zoom
     (xx, yx), (xy, yy) = (cv2.split(cv2.Sobel(flow, -1, dx, 1 - dx, scale=1 / 8)) for dx in (1, 0))
     stretch = np.abs(xx + yy) / 2 + np.sqrt(np.square(xx - yy) + np.square(xy + yx)) / 2  # turning costs nothing
-    return stretch + _WEAR_OF_MOVING * np.minimum(5 * np.abs(flow).sum(2), 1)
+    return zoom + stretch + _WEAR_OF_MOVING * np.minimum(5 * np.abs(flow).sum(2), 1)
 
 
 def _histogram(view: View) -> Array:

@@ -186,7 +186,10 @@ MEDIA: dict[str, Medium] = {
     ),
     "woodblock": Medium(
         surface=Surface(colour=(0.92, 0.87, 0.74), relief=0.07, margin=10, ragged=0.0),
-        grade=Grade(saturation=1.3, lift=1.2, clarity=0.3, black=0.03, white=0.96, flatten=1, simplify=1.25, pigments=palettes.UKIYO_E),
+        grade=Grade(
+            saturation=1.3, lift=1.2, clarity=0.3, black=0.03, white=0.96, flatten=1, simplify=1.25,
+            pigments=palettes.UKIYO_E,
+        ),
         layers=(
             Blocks(wipe=0.5, grain=0.05),
             Pattern(
@@ -230,7 +233,9 @@ MEDIA: dict[str, Medium] = {
     ),
     "stained-glass": Medium(
         surface=Surface(relief=0.05, gloss=0.25),
-        grade=Grade(saturation=1.6, lift=1.4, clarity=0.7, warmth=0.25, black=0.05, white=0.93, flatten=0.8, simplify=1.3),
+        grade=Grade(
+            saturation=1.6, lift=1.4, clarity=0.7, warmth=0.25, black=0.05, white=0.93, flatten=0.8, simplify=1.3,
+        ),
         layers=(
             Panes(size=68, lead=2.4, jitter=0.07),
             Accents(size=0.9, threshold=0.024, colour=(0.1, 0.06, 0.04), opacity=0.85),

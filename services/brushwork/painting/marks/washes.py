@@ -28,14 +28,9 @@ from brushwork.painting.marks.ribbons import ribbons
 from brushwork.painting.marks.tile import Placed, Tile, planes
 
 _COARSE = 4  # units between the samples of a wash's colour
-_GLOW = np.array([[0.13], [0.09], [0.07]], F)  # the density that skin does without
-_ON_SKIN = (
-    (0.3, 0.01),
-    (0.3, 0.03),
-    (0.25, 0.07),
-    (0.2, 0.2),
-    (0.2, 0.3),
-)  # each wash's share of the complexion, and more
+_GLOW = np.array([[0.15], [0.02], [0]], F)  # the share of each density that skin does without, which warms it
+# What each wash adds on skin: a share of the complexion's density, and a little more.
+_ON_SKIN = (0.3, 0.01), (0.25, 0.02), (0.15, 0.06), (0.12, 0.15), (0.2, 0.3)
 
 
 def place(analysis: Analysis, kind: Washes, rng: np.random.Generator) -> Placed:
@@ -103,10 +98,9 @@ def _complexion(target: Array, skin: Array) -> Array:
 
 
 def _flesh_tones(target: Array, skin: Array) -> Array:
-    """Skin lets the paper shine through, but pale skin needs more pigment, or its modelling would be lost."""
-    pale = skin * resize(ramp(_complexion(target, skin), 0.45, 0.15), skin.shape)
-    glow = cv2.transform(skin * ramp(_depth(target), 0.15, 0.6), _GLOW)
-    return target * spread(1 + 0.7 * pale) - np.minimum(glow, 0.4 * target)
+    """Pale skin needs more pigment to be modelled, and dark skin to stay dark. The rest is left luminous."""
+    gain = np.interp(_complexion(target, skin), (0.15, 0.45, 0.6, 1.1), (0.7, -0.1, -0.1, 0.15)).astype(F)
+    return target * (spread(1 + resize(gain, skin.shape) * skin) - cv2.transform(skin, _GLOW))
 
 
 def _rises(kind: Washes, target: Array, skin: Array) -> list[Array]:
