@@ -101,7 +101,7 @@ def _curves(options: Options, tint: str | None) -> Array:
     """256 x 1 x 3: what each level of each channel becomes."""
     brightness, contrast = options.brightness or 0, options.contrast or 0
     tone = _LEVELS - 0.14 * contrast * np.sin(2 * np.pi * _LEVELS)
-    tone += 0.2 * min(contrast, 0) * (tone - 0.5)  # flatter also softens pure inks, which that curve leaves alone
+    tone = np.clip(tone + 0.16 * contrast * (tone - 0.5), 0, 1)  # for pure inks, which that curve hardly moves
     # Schlick's bias curve keeps black and white, and its slope is finite at both. Darker also dims the paper.
     gain = 2 ** (1.5 * brightness)
     tone = gain * tone / (1 + (gain - 1) * tone) * (1 + 0.12 * min(brightness, 0))

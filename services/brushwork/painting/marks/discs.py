@@ -16,16 +16,17 @@ def place(analysis: Analysis, kind: Discs, rng: np.random.Generator) -> Placed:
     centres = scatter(rng, analysis.shape, 2.1 * size)
     radii = size * (0.15 + 0.85 * rng.random(len(centres)) ** 1.5)
     inks = np.array(kind.inks, F)[rng.random((len(centres), len(kind.inks))).argsort(1)[:, :_RINGS]]
-    rings = np.cumprod(rng.uniform((1, 0.45, -0.6), (1, 0.92, 0.6), (len(centres), _RINGS)), 1)  # shares of the radius
-    drifts = 0.35 * rng.standard_normal((len(centres), 2))  # of the inner rings from the middle
+    rings = np.cumprod(
+        rng.uniform((1, 0.45, -0.6), (1, 0.92, 0.6), (len(centres), _RINGS)), 1
+    )  # of the radius; under 0, none
+    drifts = rng.uniform(-0.6, 0.6, (len(centres), 2))  # of the inner rings from the middle
     taken = np.maximum(ramp(analysis.subject + analysis.skin, 0.3, 0.7), ramp(analysis.detail, 0.4, 0.6))
-    keep = at(blur(taken, 0.5 * size), centres) < 0.15
-    centres, radii, inks, rings, drifts = (each[keep] for each in (centres, radii, inks, rings, drifts.clip(-0.7, 0.7)))
+    free = np.flatnonzero(at(blur(taken, 0.5 * size), centres) < 0.15)
     boxes = np.vstack([centres.T - radii - 2, centres.T + radii + 2])
     room = (1 - taken) * (0.5 + 0.35 * luma(analysis.colour))
 
     def draw(tile: Tile) -> None:
-        for n in tile.touching(boxes):
+        for n in np.intersect1d(free, tile.touching(boxes)):
             thin = np.clip(tile.sample(room) * (1 + 0.07 * tile.tooth + 0.16 * tile.noise(11, 4)), 0, 1)
             for ring, ink in zip(rings[n], inks[n], strict=True):
                 x, y = (centres[n] + drifts[n] * radii[n] * (1 - ring)).tolist()

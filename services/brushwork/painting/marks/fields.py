@@ -63,7 +63,7 @@ def magnitude(x: Array, y: Array) -> Array:
     return np.sqrt(x * x + y * y)
 
 
-def distance(field: Array, flattest: float) -> Array:
+def distance(field: Array, flattest: float | Array) -> Array:
     """Roughly the signed distance from where `field` crosses zero. Enlarged, it still gives a sharp edge."""
     slope = blur(magnitude(*gradient(field)), 1.0)
     return np.clip(field / (slope + flattest), -12, 12)
