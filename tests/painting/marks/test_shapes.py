@@ -62,6 +62,11 @@ def test_a_pigment_takes_the_place_of_its_own_colour_but_not_of_skin():
     assert np.array_equal(mixed(colours, NOTHING[:1, :3], palettes.MATISSE, 0), colours)
 
 
+@pytest.mark.filterwarnings("error")
+def test_broken_colour_in_a_deep_shadow_can_be_outlined():
+    assert draw(place(garden() // 20, Medium(layers=(Lines(),), grade=Grade(broken=0.2))), (8, 6)).any()
+
+
 def test_discs_float_in_the_open_and_pass_behind_the_subject():
     subject = NOTHING.copy()
     subject[:, 128:] = 1

@@ -16,7 +16,7 @@ _AXES = np.array([LUMA, [1.3, -1.3, 0], [0.65, 0.65, -1.3]], F)
 
 
 def mixed(colour: Array, skin: Array, pigments: Pigments, share: float) -> Array:
-    picture = Image.fromarray(cv2.convertScaleAbs(cv2.max(colour, (0, 0, 0, 0)), alpha=255))
+    picture = Image.fromarray(cv2.convertScaleAbs(colour, alpha=255))
     painted = np.asarray(picture.filter(_table(pigments))) * F(1 / 255)
     flesh = cv2.transform(colour, np.diag(_rgb(pigments.skin)))
     return cv2.addWeighted(mix(painted, flesh, skin * F(1 - pigments.on_skin)), share, colour, 1 - share, 0)

@@ -36,4 +36,5 @@ def restated(
         hues = np.stack([np.full_like(turns, -0.9), np.cos(turns), np.sin(turns)], 1) @ _DRIFT_AXES.T * grade.arbitrary
         dull = ramp(np.maximum.reduce(parts := cv2.split(colour)) - np.minimum.reduce(parts), 0.45, 0.05)
         colour = colour + hues.astype(F).take(shapes.numbers, 0) * spread(luma(colour) * dull * (1 - spared) ** 2)
+    colour = np.maximum(colour, 0)  # or a drift in a deep shadow would leave lines to be traced through NaNs
     return mixed(colour, spared, grade.pigments, grade.conviction) if grade.pigments else colour
