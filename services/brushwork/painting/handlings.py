@@ -60,7 +60,7 @@ _PAPER = Surface(colour=(0.99, 0.96, 0.9), relief=0.06)
 _GRADE = Grade(saturation=1.1, lift=0.45, clarity=0.55, white=0.95)
 _INKED = Grade(saturation=1.7, lift=0.9, clarity=0.7)
 _BRISTLE = Brush(round=0.25, ragged=0.5, streaks=0.045, pickup=0.7, fade=0.5, dry=0.2, thickness=0.13)
-_LOADED = Brush(round=0.35, ragged=0.7, streaks=0.07, pickup=0.8, fade=0.35, dry=0.4, thickness=0.36)
+_LOADED = Brush(round=0.35, ragged=0.7, streaks=0.05, pickup=0.8, fade=0.35, dry=0.4, thickness=0.26)
 _SOFT = Brush(opacity=0.75, round=0.6, ragged=0.6, streaks=0.025, pickup=0.9, fade=0.6, dry=0.2, thickness=0.06)
 _SQUARE = Brush(round=0.08, ragged=0.3, streaks=0.04, pickup=0.4, fade=0.3, dry=0.2, thickness=0.12)
 _DRY = Brush(round=0.2, ragged=0.4, streaks=0.04, pickup=0.4, dry=0.6, opacity=0.85)
@@ -143,8 +143,8 @@ ARTISTS: dict[str, Handling] = {
     "Vincent van Gogh": _oil(
         0.35,
         _contour((0.08, 0.13, 0.3), 2.2, 0.08),
-        grade=replace(_GRADE, saturation=1.2, lift=0.8, pigments=palettes.VAN_GOGH, conviction=0.9), borrowed=0.35,
-        widths=(6.2, 4.2, 2.4), length=3.4, divide=0.05, bands=0.2, tone_jitter=0.095, hue_jitter=0.025,
+        grade=replace(_GRADE, saturation=1.2, lift=0.8, broken=0.035, pigments=palettes.VAN_GOGH, conviction=0.9),
+        borrowed=0.5, widths=(6.2, 4.2, 2.4), length=3.4, divide=0.05, bands=0.2, tone_jitter=0.095, hue_jitter=0.025,
         brush=_LOADED, direction=Direction(follow=0.85, swirl=1, eddy=115, scatter=5),
     ),
     # Short level dabs of broken colour, and violet shadows.
@@ -197,14 +197,14 @@ ARTISTS: dict[str, Handling] = {
     ),
     # Whole shapes of pure colour with white canvas between them, a patterned wall, and a free black line.
     "Henri Matisse": _on_canvas(
-        0,
+        0.25,
         Grade(
-            saturation=1.3, lift=1.1, clarity=0.3, flatten=0.9, simplify=1.2, broken=0.018, arbitrary=0.25,
-            pigments=palettes.MATISSE,
+            saturation=1.3, lift=1.1, clarity=0.3, black=0.06, white=0.95, flatten=0.9, simplify=1.2, broken=0.035,
+            arbitrary=0.25, pigments=palettes.MATISSE,
         ),
         Blocks(scrub=0.4, reserve=5),
         Strokes(
-            widths=(12, 2.6), length=2.6, tone_jitter=0.04, hue_jitter=0.025, spacing=1.7,
+            widths=(12, 2.6), length=2.6, tone_jitter=0.04, hue_jitter=0.025, spacing=1.25,
             brush=replace(_BRISTLE, opacity=0.55, thickness=0.04, dry=0.6), direction=Direction(scatter=25),
         ),
         Pattern(
@@ -222,15 +222,15 @@ ARTISTS: dict[str, Handling] = {
         Accents(size=1, threshold=0.03, colour=(0.14, 0.08, 0.12), opacity=0.8, faces_only=True),
         Lines(width=2, colour=(0.3, 0.1, 0.14), threshold=0.075, shortest=18, brush=_DRY),
         _around((0.08, 0.08, 0.1), 3.2, 0.08, opacity=0.85),
-        borrowed=0,
+        borrowed=0.35,
         surface=replace(_CANVAS, colour=(0.94, 0.9, 0.8)),
     ),
     # Long bands that flow around the forms.
     "Edvard Munch": _oil(
-        0.45,
-        grade=replace(_GRADE, saturation=1.3, clarity=1, warmth=0.2, black=0.06, broken=0.04), borrowed=0.75,
-        widths=(11, 5, 2.4), length=9, tone_jitter=0.05, hue_jitter=0.045, bands=0.08,
-        brush=replace(_BRISTLE, round=0.4, ragged=0.8, thickness=0.03, dry=1.1, pressure=0.8, opacity=0.85),
+        0.65,
+        grade=Grade(saturation=1.3, lift=0.45, clarity=0.7, warmth=0.2, black=0.08, white=0.92, broken=0.06),
+        borrowed=0.9, widths=(11, 5, 2.4), length=7, tone_jitter=0.05, hue_jitter=0.045, bands=0.08,
+        brush=replace(_BRISTLE, round=0.4, ragged=0.8, streaks=0.025, thickness=0.03, dry=1.3, pressure=0.8, opacity=0.75),
         direction=Direction(angle=5, swirl=0.5, eddy=110, scatter=3),
     ),
     # Small upright squares, like gold leaf and inlay.
@@ -247,14 +247,14 @@ ARTISTS: dict[str, Handling] = {
     ),
     # Planes of primary colour, cut by ruled black lines, and floating circles.
     "Wassily Kandinsky": _on_canvas(
-        0.15,
-        replace(_GRADE, saturation=1.6, lift=1.6, black=0.06, white=1),
+        0.45,
+        replace(_GRADE, saturation=1.6, lift=1.6, black=0.06, white=1, broken=0.04),
         Flats(count=10, inks=_PRIMARIES, snap=0.5, loud=0.4, gradation=0.8, angular=5),
         Discs(size=52, inks=(*_PRIMARIES, (0.1, 0.08, 0.12), (0.5, 0.25, 0.6))),
         Facets(sizes=(130,), shade=0.2, tints=_PRIMARIES),
         replace(_FEATURES, threshold=0.03, opacity=0.9),
         Lines(width=2.4, colour=(0.06, 0.06, 0.08), threshold=0.09, shortest=32, angular=7, brush=_PEN),
-        borrowed=0.25,
+        borrowed=0.6,
     ),
     "Franz Marc": _oil(
         0.45, grade=replace(_GRADE, saturation=1.2), widths=(22, 10, 5, 2.4), length=6, tone_jitter=0.015, brush=_SOFT
