@@ -230,7 +230,7 @@ ARTISTS: dict[str, Handling] = {
         0.65,
         grade=Grade(saturation=1.3, lift=0.45, clarity=0.7, warmth=0.2, black=0.08, white=0.92, broken=0.06),
         borrowed=0.9, widths=(11, 5, 2.4), length=7, tone_jitter=0.05, hue_jitter=0.045, bands=0.08,
-        brush=replace(_BRISTLE, round=0.4, ragged=0.8, streaks=0.025, thickness=0.03, dry=1.3, pressure=0.8, opacity=0.75),
+        brush=replace(_SOFT, round=0.4, ragged=0.8, pickup=0.7, fade=0.5, thickness=0.03, dry=1.3, pressure=0.8),
         direction=Direction(angle=5, swirl=0.5, eddy=110, scatter=3),
     ),
     # Small upright squares, like gold leaf and inlay.
