@@ -45,7 +45,8 @@ class Load:
             seed, tail = number % SEEDS, b"" if number % 2 == 0 else str(time.time_ns()).encode()
             try:
                 result = self._client.paint(PHOTO + tail, painting=STARRY, seed=seed, format="png", timeout=60)
-                fits = [name for name, each in self._pictures.items() if psnr(result.image, each[seed]) > 40]
+                # One model in bf16 and in fp32 gives about 40 dB, and two models 30.
+                fits = [name for name, each in self._pictures.items() if psnr(result.image, each[seed]) > 35]
                 self.last = (fits or ["a wrong picture"])[0] + (" cached" if result.cached else "")
             except brushwork.Error as error:
                 self.last = type(error).__name__

@@ -44,8 +44,8 @@ class Handling:
         """With only this share of its own inks and coloured shadows."""
         medium = self.medium
         layers = (replace(each, snap=each.snap * amount) if isinstance(each, Flats) else each for each in medium.layers)
-        shares = {name: getattr(medium.grade, name) * amount for name in ("warmth", "black", "arbitrary", "conviction")}
-        grade = replace(medium.grade, **shares)
+        names = "warmth", "black", "broken", "arbitrary", "conviction"
+        grade = replace(medium.grade, **{name: getattr(medium.grade, name) * amount for name in names})
         return replace(self, medium=replace(medium, layers=tuple(layers), grade=grade))
 
     def yielding(self) -> "Handling":

@@ -16,9 +16,8 @@ def place(analysis: Analysis, kind: Discs, rng: np.random.Generator) -> Placed:
     centres = scatter(rng, analysis.shape, 2.1 * size)
     radii = size * (0.15 + 0.85 * rng.random(len(centres)) ** 1.5)
     inks = np.array(kind.inks, F)[rng.random((len(centres), len(kind.inks))).argsort(1)[:, :_RINGS]]
-    rings = np.cumprod(
-        rng.uniform((1, 0.45, -0.6), (1, 0.92, 0.6), (len(centres), _RINGS)), 1
-    )  # of the radius; under 0, none
+    # Each ring's share of the radius. One under 0 is not drawn.
+    rings = np.cumprod(rng.uniform((1, 0.45, -0.6), (1, 0.92, 0.6), (len(centres), _RINGS)), 1)
     drifts = rng.uniform(-0.6, 0.6, (len(centres), 2))  # of the inner rings from the middle
     taken = np.maximum(ramp(analysis.subject + analysis.skin, 0.3, 0.7), ramp(analysis.detail, 0.4, 0.6))
     free = np.flatnonzero(at(blur(taken, 0.5 * size), centres) < 0.15)
