@@ -31,7 +31,6 @@ from brushwork.painting.style import ResolvedStyle, Source
 from brushwork.runtime.metrics import Stopwatch
 
 _OWN_COLOUR_OF_SKIN, _OWN_COLOUR_OF_SUBJECT = 0.85, 0.55  # the shares of it that they keep by default
-_BORROWED_FOR_MOTIFS = 0.3  # with less of a painting's palette, its motifs hardly show
 _BORROWED_TO_REFINE = 0.85
 _FORMS_KEPT, _FORMS_KEPT_BY_REFINE = 0.75, 0.45  # where the photo has structure; motifs would melt a street or a house
 _TEXTURE_SIGMA = 2.0  # texture is what is finer than this many pixels of the working size
@@ -108,7 +107,7 @@ async def _underpaint(
             if target
             else photo
         )
-        if source.codebook and handling.borrowed >= _BORROWED_FOR_MOTIFS and not options.refine:
+        if source.codebook and not options.refine:
             arguments = focused.hold, source.codebook, model.measurer.encoder, networks.decoder
             picture = await torch_thread.run(one_pass.apply, toned, *arguments)
     if by_motifs:

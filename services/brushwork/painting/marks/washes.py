@@ -43,6 +43,7 @@ def place(analysis: Analysis, kind: Washes, rng: np.random.Generator) -> Placed:
     fringe = clouds(rng, shape, 3.5) * (0.05 + 0.3 * loose) * (1 - skin)
     gaps = _gaps(analysis, loose, rng)
     open_sky = shrink(analysis.calm, _COARSE)
+    on_skin, loose_on_skin = shrink(skin, _COARSE), shrink(0.3 + 0.7 * loose, _COARSE)
     washes = []
     for index, rise in enumerate(_rises(kind, lacking, analysis.skin)):
         need = _depth(lacking)
@@ -58,7 +59,7 @@ def place(analysis: Analysis, kind: Washes, rng: np.random.Generator) -> Placed:
         wet = np.maximum(wet, open_sky * ramp(clouds(rng, small, 20 * grow), -1.2, 0.2) * 1.3)
         # On skin an edge is lost and found, and more often lost round a highlight, where it would look like a blister.
         lost = ramp(clouds(rng, small, 7 * grow), -1, 1) * 0.55 + 0.15 * (index < 2)
-        wet = mix(wet, lost * shrink(0.3 + 0.7 * loose, _COARSE), shrink(skin, _COARSE))
+        wet = mix(wet, lost * loose_on_skin, on_skin)
 
         # Each wash supplies about its own share of what is lacking, and the last all of it.
         mask = np.clip(edge / (1 + 9 * resize(wet, shape)) + 0.5, 0, 1)
