@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from brushwork.retrieval.service import Retriever
     from brushwork.stylization.service import Stylizer
 
-_MOST_JOBS = 256  # more than the services let run at once; a thread starts only when none is idle
-
 
 def share_cores() -> None:
     """Call before torch loads. Its idle threads then spin for less long, which halves the time on a busy machine."""
@@ -22,10 +20,9 @@ def share_cores() -> None:
 
 def open_lanes() -> None:
     """For a server, whose callers must not wait for each other."""
-    from brushwork.compute import hardware, torch_thread
-    from brushwork.engines.lanes import Lanes
+    from brushwork.compute import torch_thread
 
-    torch_thread.open_lanes(Lanes(_MOST_JOBS), on_cpu=hardware.best_device().type == "cpu")
+    torch_thread.open_lanes()
 
 
 def retriever(settings: Settings) -> "Retriever":

@@ -12,7 +12,7 @@ _LONGEST_NAME = 200
 
 def words(text: str) -> list[str]:
     apart = unicodedata.normalize("NFKD", text.casefold())[: 4 * len(text) + 100]  # one ligature can become 18 letters
-    plain = "".join(c for c in apart if not unicodedata.combining(c))
+    plain = apart if apart.isascii() else "".join(c for c in apart if not unicodedata.combining(c))
     return re.findall(r"[^\W_]+", plain)
 
 

@@ -5,9 +5,11 @@ import torch
 
 from brushwork.compute import hardware, torch_thread
 from brushwork.engines.engine import Tile, checked
+from brushwork.engines.folded import folded
 from brushwork.engines.pixels import PixelGenerator
 from brushwork.imaging.palette import Pixels
 from brushwork.models.model import Model
+from brushwork.models.packed import can_pack
 
 
 class LocalEngine:
@@ -15,9 +17,8 @@ class LocalEngine:
 
     def __init__(self, model: Model) -> None:
         self._device = hardware.best_device()
-        self._generator = PixelGenerator(model.generator, model.fingerprint, cpu_bf16=hardware.cpu_has_bf16()).to(
-            self._device
-        )
+        generator = folded(model.generator) if can_pack(self._device) else model.generator.to(self._device)
+        self._generator = PixelGenerator(generator, model.fingerprint, cpu_bf16=hardware.cpu_has_bf16())
         # Canvases of millions of pixels would take too much memory side by side.
         self._run = torch_thread.run if model.geometry.tileable else torch_thread.run_alone
         self.device = self._device.type

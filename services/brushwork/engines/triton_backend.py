@@ -14,7 +14,7 @@ import triton_python_backend_utils as triton
 
 from brushwork.compute import allocator
 from brushwork.compute.contention import Contention
-from brushwork.engines.lanes import Lanes
+from brushwork.compute.lanes import Lanes
 
 
 class TritonPythonModel:

@@ -3,11 +3,11 @@
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional as F
 
 from brushwork.compute import hardware
-from brushwork.models.fused import rectified
+from brushwork.models.packed import Convolution
 from brushwork.models.texture import TextureEncoder
 
 CELL = 4  # pixels
@@ -24,14 +24,14 @@ class Hypercolumns:
     @torch.no_grad()
     def __init__(self, images: Tensor, encoder: TextureEncoder) -> None:
         self._taps = [tap[:count] * _FEATURE_WEIGHT for tap, count in zip(encoder.taps, _TAPS, strict=True)]
-        self._stages: list[list[tuple[nn.Conv2d, Tensor]]] = []  # each convolution with its rectified output
+        self._stages: list[list[tuple[Convolution, Tensor]]] = []  # each convolution with its rectified output
         maps = F.pad(images, [_MARGIN] * 4, "reflect").contiguous(memory_format=torch.channels_last)
         parts = [F.avg_pool2d(images, CELL).permute(0, 2, 3, 1) * COLOUR_WEIGHT]
         with hardware.autocast(images.device):
             for layer, stage in enumerate(encoder.stages):
                 self._stages.append([])
-                for convolution in (each for each in stage.children() if isinstance(each, nn.Conv2d)):
-                    maps = rectified(convolution, maps)
+                for convolution in (each for each in stage.children() if isinstance(each, Convolution)):
+                    maps = convolution(maps, relu=True)
                     self._stages[-1].append((convolution, maps))
                 pooled = F.avg_pool2d(_inside(maps, layer), CELL >> layer) if _SPARE[layer] else maps
                 parts.append(F.linear(pooled.permute(0, 2, 3, 1), self._taps[layer]).float())
@@ -53,7 +53,7 @@ class Hypercolumns:
                 bands.add_((parts[layer] @ taps).view(*bands.shape[:2], 1, *bands.shape[3:]))
                 for convolution, maps in reversed(self._stages.pop()):
                     torch.ops.aten.threshold_backward(gradient, maps, 0, grad_input=gradient)
-                    gradient = F.conv_transpose2d(gradient, convolution.weight, stride=convolution.stride)
+                    gradient = convolution.pull(gradient)
         inside = gradient[:, :, _MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
         return F.interpolate(colour.permute(0, 3, 1, 2) * (COLOUR_WEIGHT / CELL**2), scale_factor=CELL).add_(inside)
 

@@ -9,7 +9,7 @@ from torch import Tensor
 
 def to_tensor(image: Image.Image | NDArray[np.uint8]) -> Tensor:
     """1 x 3 x H x W in [-1, 1], channels last."""
-    return torch.from_numpy(np.array(image))[None].permute(0, 3, 1, 2) / 127.5 - 1
+    return torch.from_numpy(np.asarray(image) / np.float32(127.5) - 1)[None].permute(0, 3, 1, 2)
 
 
 def to_image(tensor: Tensor) -> Image.Image:

@@ -56,11 +56,8 @@ class Layer(nn.Module):
                     self.style.weight[:outputs] += 1  # the code is one-hot, so these are the paper's tables
 
     def forward(self, x: Tensor, code: Tensor) -> Tensor:
-        scale, shift = self._affine(code)
+        scale, shift = self.gains(code)
         weight = self.weight
-        if self.norm == "weight":
-            gain = 1.0 if self.slope < 0 else 1.3
-            scale = scale * gain / torch.linalg.vector_norm(weight, dim=[1, 2, 3])
         if self.norm == "instance":
             x = _instance_norm(self._convolve(x, weight, None), scale, shift)
         elif scale.shape[0] == 1:
@@ -71,8 +68,24 @@ class Layer(nn.Module):
             return x
         return x.relu_() if self.slope == 0 else F.leaky_relu(x, self.slope, inplace=True)
 
+    def gains(self, code: Tensor) -> tuple[Tensor, Tensor]:
+        """Scale and shift, each N x C or 1 x C, in fp32. The scale includes a kernel's norm."""
+        scale, shift = self._affine(code)
+        if self.norm == "weight":
+            gain = 1.0 if self.slope < 0 else 1.3
+            scale = scale * gain / torch.linalg.vector_norm(self.weight, dim=[1, 2, 3])
+        return scale, shift
+
+    def kernel(self, weight: Tensor, dtype: torch.dtype) -> Tensor:
+        """`weight` as its convolution takes it, which for an enlarging layer is a transposed one."""
+        if self.up == 1:
+            return weight.to(dtype)
+        fold = self.fold
+        if fold is not None:
+            weight = fold @ weight @ fold.T
+        return weight.transpose(0, 1).to(dtype).contiguous(memory_format=torch.channels_last)
+
     def _affine(self, code: Tensor) -> tuple[Tensor, Tensor]:
-        """Scale and shift, each N x C or 1 x C, in fp32."""
         if self.style is not None:
             scale, shift = self.style(code).float().chunk(2, 1)
             if self.norm == "weight":  # bounded, since nothing downstream undoes a runaway scale
@@ -92,21 +105,18 @@ class Layer(nn.Module):
         return self.training and self.norm == "weight" and self.weight.shape[1] > 32
 
     def _convolve(self, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        kernel = self.kernel(weight, x.dtype)
         if self.up > 1:
-            fold = self.fold
-            if fold is not None:
-                weight = fold @ weight @ fold.T
-            kernel = weight.transpose(0, 1).to(x.dtype).contiguous(memory_format=torch.channels_last)
             if self._mirrors():
                 return F.conv_transpose2d(
                     F.pad(x, [1] * 4, "replicate"), kernel, bias, stride=self.up, padding=1 + self.up
                 )
             return F.conv_transpose2d(x, kernel, bias, stride=self.up, padding=1)
         if self._mirrors():
-            return F.conv2d(F.pad(x, [self.margin] * 4, "replicate"), weight.to(x.dtype), bias, stride=self.down)
+            return F.conv2d(F.pad(x, [self.margin] * 4, "replicate"), kernel, bias, stride=self.down)
         if self.padding == "zeros":
-            return F.conv2d(x, weight.to(x.dtype), bias, stride=self.down, padding=self.margin)
-        return F.conv2d(F.pad(x, [self.margin] * 4, self.padding), weight.to(x.dtype), bias, stride=self.down)
+            return F.conv2d(x, kernel, bias, stride=self.down, padding=self.margin)
+        return F.conv2d(F.pad(x, [self.margin] * 4, self.padding), kernel, bias, stride=self.down)
 
 
 def _scale(x: Tensor, scale: Tensor, shift: Tensor) -> Tensor:

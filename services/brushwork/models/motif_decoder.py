@@ -10,6 +10,7 @@ from torch.nn import functional as F
 
 from brushwork.compute import hardware
 from brushwork.models.hypercolumns import CELL, WIDTH, Hypercolumns
+from brushwork.models.packed import Convolution
 from brushwork.models.resample import spread
 from brushwork.runtime.store import ASSETS, FolderFormat
 
@@ -37,14 +38,14 @@ class Task(NamedTuple):
 class MotifDecoder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.columns = nn.Conv2d(2 * WIDTH, _CELL_WIDTH, 1)
-        self.cells = nn.Conv2d(6, _CELL_WIDTH, CELL, stride=CELL)
-        self.body = nn.ModuleList(nn.Conv2d(_CELL_WIDTH, _CELL_WIDTH, 3, padding=1) for _ in range(_DEPTH))
-        self.up = nn.Conv2d(_CELL_WIDTH, 4 * _FINE_WIDTH, 1)
-        self.gates = nn.Conv2d(_CELL_WIDTH, _FINE_WIDTH, 1)
-        self.pixels = nn.Conv2d(6, _FINE_WIDTH, 6, stride=2, padding=2)
-        self.fine = nn.Conv2d(_FINE_WIDTH, _FINE_WIDTH, 3, padding=1)
-        self.out = nn.Conv2d(_FINE_WIDTH, 12, 3, padding=1)
+        self.columns = Convolution(2 * WIDTH, _CELL_WIDTH, 1)
+        self.cells = Convolution(6, _CELL_WIDTH, CELL, stride=CELL)
+        self.body = nn.ModuleList(Convolution(_CELL_WIDTH, _CELL_WIDTH, 3, padding=1) for _ in range(_DEPTH))
+        self.up = Convolution(_CELL_WIDTH, 4 * _FINE_WIDTH, 1)
+        self.gates = Convolution(_CELL_WIDTH, _FINE_WIDTH, 1)
+        self.pixels = Convolution(6, _FINE_WIDTH, 6, stride=2, padding=2)
+        self.fine = Convolution(_FINE_WIDTH, _FINE_WIDTH, 3, padding=1)
+        self.out = Convolution(_FINE_WIDTH, 12, 3, padding=1)
 
     def forward(self, task: Task) -> Tensor:
         pictures, downhill, own, wanted = task

@@ -17,6 +17,7 @@ from brushwork.api.errors import Internal
 from brushwork.compute import hardware
 from brushwork.imaging.signature import Floats
 from brushwork.models.images import to_tensor
+from brushwork.models.packed import Convolution
 from brushwork.models.resize import resized
 from brushwork.runtime.store import ASSETS, FolderFormat
 
@@ -43,7 +44,7 @@ class Found:
 class _Conv(nn.Module):
     def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
         super().__init__()
-        self.conv = nn.Conv2d(inputs, outputs, 3, stride, 1)
+        self.conv = Convolution(inputs, outputs, 3, stride, 1)
         self.norm: nn.Module = nn.Identity()  # batch normalisation, in training
         self.residual = inputs == outputs and stride == 1
 
@@ -63,10 +64,10 @@ class SubjectNetwork(nn.Module):
             for (before, width), depth in zip(pairwise((16, *_WIDTHS)), _DEPTHS, strict=True)
         )
         self.context = nn.Linear(_WIDTHS[-1], _WIDTHS[-1])
-        self.narrow = nn.ModuleList(nn.Conv2d(*pair, 1) for pair in pairwise(_RISING))
-        self.across = nn.ModuleList(nn.Conv2d(*pair, 1) for pair in zip(_WIDTHS[-2::-1], _RISING[1:], strict=True))
+        self.narrow = nn.ModuleList(Convolution(*pair, 1) for pair in pairwise(_RISING))
+        self.across = nn.ModuleList(Convolution(*pair, 1) for pair in zip(_WIDTHS[-2::-1], _RISING[1:], strict=True))
         self.up = nn.ModuleList(_Conv(width, width) for width in _RISING[1:])
-        self.head = nn.Conv2d(_RISING[-1], 3 * 2 * 2, 1)
+        self.head = Convolution(_RISING[-1], 3 * 2 * 2, 1)
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         """From N x 3 x H x W in [-1, 1]: the three maps' logits at 1/2 size, and the features at 1/16."""
@@ -104,8 +105,10 @@ class SubjectFinder:
         width, height = (max(round(side * scale), 1) for side in photo.size)
         across, down = (max(round(side / STRIDE), 1) * STRIDE for side in (width, height))
         small = resized(photo, (across, down), "bilinear")
-        logits, _ = self.network(to_tensor(small).to(self.network.head.weight.device))
-        maps = F.interpolate(logits.contiguous(), (height, width), mode="bilinear").sigmoid()
+        device = self.network.head.weight.device
+        with hardware.autocast(device):
+            logits, _ = self.network(to_tensor(small).to(device))
+        maps = F.interpolate(logits.float().contiguous(), (height, width), mode="bilinear").sigmoid()
         return Found(*maps[0].cpu().numpy())
 
 

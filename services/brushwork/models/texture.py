@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from brushwork.imaging.signature import GRAM_SIDES
-from brushwork.models.fused import rectified
+from brushwork.models.packed import Convolution
 from brushwork.models.resample import halve
 
 WIDTHS = (32, 64, 128)
@@ -59,9 +59,9 @@ def levels(network: nn.Module, image: Tensor, count: int = 4) -> list[Tensor]:
 
 def _stage(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(
-        nn.Conv2d(inputs, inputs, 4, stride=2),
+        Convolution(inputs, inputs, 4, stride=2),
         nn.ReLU(inplace=True),
-        nn.Conv2d(inputs, outputs, 3),
+        Convolution(inputs, outputs, 3),
         nn.ReLU(inplace=True),
     )
 
@@ -69,7 +69,7 @@ def _stage(inputs: int, outputs: int) -> nn.Sequential:
 class TextureEncoder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        first = nn.Sequential(nn.Conv2d(3, WIDTHS[0], 3), nn.ReLU(inplace=True))
+        first = nn.Sequential(Convolution(3, WIDTHS[0], 3), nn.ReLU(inplace=True))
         self.stages = nn.ModuleList([first, _stage(*WIDTHS[:2]), _stage(*WIDTHS[1:])])
         self.taps = nn.ParameterList(torch.randn(tap, width) / width for tap, width in zip(TAPS, WIDTHS, strict=True))
 
@@ -77,8 +77,8 @@ class TextureEncoder(nn.Module):
         """Untapped features at 1, 1/2 and 1/4 scale of N x 3 x H x W images in [-1, 1]."""
         features = []
         for stage in self.stages:
-            for convolution in (each for each in stage.children() if isinstance(each, nn.Conv2d)):
-                image = rectified(convolution, image)
+            for convolution in (each for each in stage.children() if isinstance(each, Convolution)):
+                image = convolution(image, relu=True)
             features.append(image)
         return features
 

@@ -39,6 +39,11 @@ class Focus:
         )
 
     @property
+    def textured(self) -> Floats:
+        """How much of the generator's work shows."""
+        return self.liveliness * (1 - self.skin * (0.6 + 0.4 * self.detail))
+
+    @property
     def loose_hold(self) -> Floats:
         """For refine, which gives more of the scene over to the painting. Faces and blanks are held as firmly."""
         return self.hold * (1 - 0.4 * self.liveliness * (1 - self.skin))

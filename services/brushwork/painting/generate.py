@@ -11,7 +11,7 @@ from brushwork.imaging.signature import Floats
 from brushwork.models.compact.dabs import ORIGINS
 from brushwork.models.model import Geometry
 from brushwork.painting.canvas import pad
-from brushwork.painting.marks.fields import Array, resize, shrink, spread
+from brushwork.painting.marks.fields import Array, blur, resize, shrink, spread
 
 REDUCTION = 1.5  # from the working size, so that its strokes are broad enough to show beside the marks
 
@@ -22,15 +22,23 @@ async def generate(picture: Pixels, code: Floats, seed: int, geometry: Geometry,
     return (await engine.paint(Tile(padded, code, IDENTITY, origin)))[inside]
 
 
-async def add_texture(
+async def texture_of(
     picture: Pixels, share: Floats, code: Floats, seed: int, geometry: Geometry, engine: Engine
-) -> Array:
-    """`picture` plus `share` (H x W, 0 to 1) of what the generator does to a smaller copy of it."""
+) -> Floats:
+    """`share` (H x W, 0 to 1) of what the generator does to a smaller copy of `picture`, in levels."""
     small = shrink(picture, REDUCTION)
     painted = await generate(small, code, seed, geometry, engine)
 
-    def add() -> Array:
-        change = cv2.subtract(painted, small, dtype=cv2.CV_32F) * spread(resize(share, small.shape))
-        return cv2.add(picture, resize(change, picture.shape, cv2.INTER_CUBIC), dtype=cv2.CV_8U)
+    def change() -> Array:
+        shared = cv2.subtract(painted, small, dtype=cv2.CV_32F) * spread(resize(share, small.shape))
+        return resize(shared, picture.shape, cv2.INTER_CUBIC)
 
-    return await asyncio.to_thread(add)
+    return await asyncio.to_thread(change)
+
+
+def add_texture(picture: Pixels, texture: Floats, share: Floats, made_for: Pixels) -> Array:
+    """The generator paints over fine detail, so it also hides what has changed in that since `made_for`."""
+    if made_for is not picture:
+        since = cv2.subtract(picture, made_for, dtype=cv2.CV_32F)
+        texture = texture + (blur(since, 1) - since) * spread(share)
+    return cv2.add(picture, texture, dtype=cv2.CV_8U)

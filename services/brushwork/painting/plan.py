@@ -19,12 +19,13 @@ from brushwork.painting import colour, freehand
 from brushwork.painting.adjust import adjust
 from brushwork.painting.canvas import Size, canvas_size
 from brushwork.painting.focus import Focus, liveliness
-from brushwork.painting.generate import add_texture, generate
+from brushwork.painting.generate import add_texture, generate, texture_of
 from brushwork.painting.handlings import Handling
 from brushwork.painting.marks.analysis import working_shape
 from brushwork.painting.marks.fields import Array, blur, spread
 from brushwork.painting.marks.plan import Marks, place
 from brushwork.painting.motifs import one_pass
+from brushwork.painting.motifs.codebook import Codebook
 from brushwork.painting.networks import Networks
 from brushwork.painting.shot import Shot
 from brushwork.painting.style import ResolvedStyle, Source
@@ -101,22 +102,14 @@ async def _underpaint(
     """What the marks are made from: the photo in the painting's palette, then its motifs, then its texture."""
     model, target, amount = networks.model, networks.model.target(source.signature), _colour_amount(options)
     by_motifs = options.refine and networks.refiner.takes_motifs(source)
-    with watch.stage("motifs"):
-        picture = toned = (
-            await asyncio.to_thread(_toned, photo, focused, target, amount, handling.borrowed, shot)
-            if target
-            else photo
-        )
-        if source.codebook and not options.refine:
-            arguments = focused.hold, source.codebook, model.measurer.encoder, networks.decoder
-            picture = await torch_thread.run(one_pass.apply, toned, *arguments)
+    picture = toned = (
+        await asyncio.to_thread(_toned, photo, focused, target, amount, handling.borrowed, shot) if target else photo
+    )
     if by_motifs:
         with watch.stage("refine"):
             picture = await networks.refiner.towards_motifs(toned, focused.loose_hold, source, networks.decoder)
-    if handling.texture or not target:
-        with watch.stage("generate"):
-            share = focused.liveliness * (1 - 0.6 * focused.skin - 0.4 * focused.detail * focused.skin)
-            picture = await add_texture(picture, share, source.code, options.seed, model.geometry, networks.engine)
+    codebook, textured = None if options.refine else source.codebook, bool(handling.texture or not target)
+    picture = await _with_motifs_and_texture(picture, focused, codebook, source.code if textured else None, options.seed, networks, watch)
     if options.refine and not by_motifs:
         with watch.stage("refine"):
             picture = await networks.refiner.towards_grams(toned, picture, source)
@@ -126,6 +119,33 @@ async def _underpaint(
     picture = await asyncio.to_thread(colour.restore, picture, toned, drift, exact_hues=amount == 0)
     forms = (_FORMS_KEPT_BY_REFINE if by_motifs else _FORMS_KEPT) * focused.structure
     return await asyncio.to_thread(colour.keep_forms, picture, toned, forms)
+
+
+async def _with_motifs_and_texture(
+    picture: Pixels,
+    focused: Focus,
+    codebook: Codebook | None,
+    code: Array | None,
+    seed: int,
+    networks: Networks,
+    watch: Stopwatch,
+) -> Pixels:
+    """Those of `codebook` and of `code`. Both start from `picture`, so that neither waits for the other."""
+    model, share = networks.model, focused.textured
+
+    async def motifs(codebook: Codebook) -> Pixels:
+        with watch.stage("motifs"):
+            arguments = focused.hold, codebook, model.measurer.encoder, networks.decoder
+            return await torch_thread.run(one_pass.apply, picture, *arguments)
+
+    async def texture(code: Array) -> Array:
+        with watch.stage("generate"):
+            return await texture_of(picture, share, code, seed, model.geometry, networks.engine)
+
+    if code is None:
+        return await motifs(codebook) if codebook else picture
+    under, over = await torch_thread.abreast(motifs(codebook), texture(code)) if codebook else (picture, await texture(code))
+    return await asyncio.to_thread(add_texture, under, over, share, picture)
 
 
 def _by_hand(guide: Pixels, focused: Focus, handling: Handling, options: Options) -> Array:

@@ -27,7 +27,7 @@ class Seer:
         with self._lock:
             if seen := self._seen.get(key):
                 return seen
-        plain, found = await asyncio.gather(
+        plain, found = await torch_thread.abreast(
             asyncio.to_thread(contrasts, photo), torch_thread.run(self._finder.find, Image.fromarray(photo))
         )
         seen = found, await asyncio.to_thread(focus, photo, found, plain)

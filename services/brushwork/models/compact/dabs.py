@@ -103,14 +103,26 @@ def _gathered(field: Tensor, origin: Tensor, height: int, width: int) -> Tensor:
 
 
 def _copied(field: Tensor, origin: Tensor, height: int, width: int) -> Tensor:
-    """Whole rows at a time, which is faster on a CPU."""
+    """Whole blocks at a time, which is faster on a CPU."""
     period = field.shape[-1]
-    rows = (origin[:, :1] + torch.arange(height, device=field.device)) % period
-    parts: list[Tensor] = []
+    window = field.new_empty([origin.shape[0]] + list(field.shape[1:-2]) + [height, width])  # noqa: RUF005 (TorchScript)
     for i in range(origin.shape[0]):
-        band = field[i % field.shape[0]].roll(-int(origin[i, 1]), -1).index_select(-2, rows[i])
-        parts.append(torch.cat([band] * (width // period) + [band[..., : width % period]], -1))
-    return parts[0][None] if len(parts) == 1 else torch.stack(parts)
+        for top, rows, y in _runs(int(origin[i, 0]), height, period):
+            for left, columns, x in _runs(int(origin[i, 1]), width, period):
+                block = field[i % field.shape[0]].narrow(-2, top, rows).narrow(-1, left, columns)
+                window[i].narrow(-2, y, rows).narrow(-1, x, columns).copy_(block)
+    return window
+
+
+def _runs(first: int, length: int, period: int) -> list[tuple[int, int, int]]:
+    """Along one side of a window: where each unbroken run starts in the field, its length, and where it goes."""
+    runs: list[tuple[int, int, int]] = []
+    done = 0
+    while done < length:
+        start = (first + done) % period
+        runs.append((start, min(period - start, length - done), done))
+        done += period - start
+    return runs
 
 
 class Dabs(nn.Module):
