@@ -9,8 +9,8 @@ import numpy as np
 from brushwork.imaging.palette import Pixels
 from brushwork.imaging.signature import Floats
 from brushwork.models.subject import Found
-from brushwork.painting.marks.attention import Attention, attend
-from brushwork.painting.marks.fields import F, blur, luma, ramp, resize
+from brushwork.painting.marks.attention import Attention, attend_halved
+from brushwork.painting.marks.fields import F, blur, luma, ramp, resize, shrink
 
 _FLAT, _LIVELY = 1.2, 5  # local contrasts, in 8-bit levels
 _DETAIL_OF_STRUCTURE = 0.66
@@ -58,7 +58,9 @@ class Contrasts(NamedTuple):
 
 
 def contrasts(photo: Pixels) -> Contrasts:
-    return Contrasts(attend(photo.astype(np.float32) / 255)[0], _standing_out(photo), liveliness(photo))
+    half = shrink(photo, 2)
+    quarter = shrink(half, 2)
+    return Contrasts(attend_halved(half * F(1 / 255))[0].clip(0, 1), _standing_out(quarter), liveliness(quarter))
 
 
 def focus(photo: Pixels, found: Found, plain: Contrasts) -> Focus:

@@ -75,16 +75,15 @@ async def analyse(
         handling = handling.recolouring(amount)
     if options.refine:
         handling = replace(handling, borrowed=max(handling.borrowed, _BORROWED_TO_REFINE))
-    guide, texture = small, None
+    guide = small
     if source and handling.borrowed:
         guide = await _underpaint(small, focused, source, handling, options, networks, watch, shot)
     guide = await asyncio.to_thread(_by_hand, guide, focused, handling, options)
-    if source:
-        texture = await asyncio.to_thread(_texture, guide, focused, handling)
     with watch.stage("marks"):
-        scale = options.stroke or 1
-        marks = await asyncio.to_thread(
-            place, guide, handling.medium, seed=options.seed, scale=scale, attention=focused.attention, shot=shot
+        how = {"seed": options.seed, "scale": options.stroke or 1, "attention": focused.attention, "shot": shot}
+        marks, texture = await asyncio.gather(
+            asyncio.to_thread(place, guide, handling.medium, **how),
+            asyncio.to_thread(_texture, guide, focused, handling if source else None),
         )
     return replace(plan, painted=marks, texture=texture)
 
@@ -203,9 +202,9 @@ def _calmed(painted: Pixels, photo: Pixels) -> Array:
     return painted if share == 1 else cv2.addWeighted(painted, share, photo, 1 - share, 0)
 
 
-def _texture(guide: Pixels, focused: Focus, handling: Handling) -> Array | None:
+def _texture(guide: Pixels, focused: Focus, handling: Handling | None) -> Array | None:
     """None on a bare margin, and less on skin and on the photo's forms, where it would bring back the photograph."""
-    if not handling.texture:
+    if not (handling and handling.texture):
         return None
     colours = guide.astype(np.float32)
     spared = np.maximum(0.85 * focused.skin, 0.7 * focused.structure)

@@ -1,7 +1,6 @@
 """What a painter sees in a picture, at the working size: its colours, its forms and their direction."""
 
 import math
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -21,6 +20,7 @@ from brushwork.painting.marks.fields import (
 )
 from brushwork.painting.marks.grading import graded
 from brushwork.painting.marks.kinds import Medium, Surface
+from brushwork.painting.marks.once import once
 from brushwork.painting.marks.restating import restated
 from brushwork.painting.marks.scenery import Scenery, read
 from brushwork.painting.marks.shapes import Shapes, find
@@ -71,25 +71,25 @@ class Analysis:
         """A preset's length at the scale asked for. `least` bounds the number of marks."""
         return min(max(length * self.scale, least), 200.0)
 
-    @cached_property
+    @once
     def shapes(self) -> Shapes:
         # In a dim picture, small differences are all that there is.
         brightest = self.shot.hold("brightest", lambda: float(np.quantile(self.light[::4, ::4], 0.98)))
         simplify = self._simplify * self.scale**0.4 * min(max(brightest / 0.7, 0.4), 1)
         return find(self.seen, self.detail, self.skin, self.subject, simplify)
 
-    @cached_property
+    @once
     def within(self) -> Array:
         """0 on the borders between shapes, which are left to the lines that go round them. A face is all within."""
         border = cv2.morphologyEx(self.shapes.numbers, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) > 0
         return np.maximum(blur((~border).astype(F), 0.7), self.face)
 
-    @cached_property
+    @once
     def face(self) -> Array:
         """Skin without its rim."""
         return ramp(blur(self.skin, 3.5), 0.75, 0.95)
 
-    @cached_property
+    @once
     def scenery(self) -> Scenery:
         close = self.shot.hold("close", lambda: bool(self.subject.mean() > 0.2))
         return read(self.seen, self.detail, np.maximum(self.skin, 0.35 * self.subject), self.shapes, close)
@@ -106,19 +106,19 @@ class Analysis:
         stray = 0.3 * clouds(rng, self.shape, 90) + 0.07 * clouds(rng, self.shape, 14)
         return edge - margin * (1 + surface.ragged * stray)
 
-    @cached_property
+    @once
     def light(self) -> Array:
         return luma(self.seen)
 
-    @cached_property
+    @once
     def colour_bytes(self) -> Array:
         return cv2.convertScaleAbs(self.colour, alpha=255)
 
-    @cached_property
+    @once
     def simple(self) -> Array:
         return self.simple_bytes * F(1 / 255)
 
-    @cached_property
+    @once
     def simple_bytes(self) -> Array:
         """The colours without their texture, with edges kept, and with small things left out of the surroundings."""
         whole = self.colour_bytes
@@ -128,7 +128,7 @@ class Analysis:
         share = ramp(self.detail, 0.2 * self.scale**0.5, 0.7 * self.scale**0.5)
         return cv2.blendLinear(broad, fine, 1 - share, share)
 
-    @cached_property
+    @once
     def darkness(self) -> Array:
         """How much pigment a drawing needs."""
         light = 0.5 * (luma(self.simple) + blur(self.light, 0.7))
@@ -139,18 +139,18 @@ class Analysis:
         dark **= 1 + (math.log(0.33) / math.log(middle) - 1) * (0.75 - 0.35 * self.skin)
         return np.clip(dark * ramp(self.inside, -6, 18), 0, 1)
 
-    @cached_property
+    @once
     def _tensor(self) -> Array:
         """The structure tensor as a vector at twice the angle of the edge, so that opposite directions add up."""
         gx, gy = gradient(blur(self.light, 0.8))
         weight = 1 / (magnitude(gx, gy) + 0.01)
         return cv2.merge([(gy * gy - gx * gx) * weight, -2 * gx * gy * weight])
 
-    @cached_property
+    @once
     def _small_tensor(self) -> Array:
         return shrink(self._tensor, 2)
 
-    @cached_property
+    @once
     def calm(self) -> Array:
         """1 where colour changes only gradually, as in a clear sky."""
         step = cv2.morphologyEx(shrink(self.simple, 4), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
@@ -160,7 +160,7 @@ class Analysis:
         """The direction of forms of about that size, at twice the angle, and as long as the contrast."""
         return blur(self._tensor, sigma) if sigma < 3.5 else resize(blur(self._small_tensor, sigma / 2), self.shape)
 
-    @cached_property
+    @once
     def tangent(self) -> Array:
         return halve_angle(self.forms(1.8))
 

@@ -10,7 +10,12 @@ Attention = tuple[Array, Array, Array]  # detail, skin and subject, from 0 to 1,
 
 def attend(colour: Array) -> tuple[Array, Array]:
     """Two fields from 0 to 1: detail, and skin."""
-    small = shrink(colour, 2)
+    detail, skin = attend_halved(shrink(colour, 2))
+    return np.clip(resize(detail, colour.shape), 0, 1), np.clip(resize(skin, colour.shape), 0, 1)
+
+
+def attend_halved(small: Array) -> tuple[Array, Array]:
+    """The same from a picture at half the working size, and at that size."""
     skin = _skin(small)
     light = np.sqrt(luma(small) + F(0.01))  # so that contrast in dark skin counts as it does in light
     y, x = (np.linspace(-1, 1, side, dtype=F) for side in light.shape)
@@ -36,7 +41,7 @@ def attend(colour: Array) -> tuple[Array, Array]:
     detail = blur(cv2.dilate(np.minimum(detail, 1), np.ones((5, 5), np.uint8)), 2)
     # Where everything is busy, most of it is left out.
     detail *= 1 - 0.33 * ramp(blur(np.minimum(edges, 0.04), 16), 0.012, 0.028) * (1 - 0.55 * skin)
-    return np.clip(resize(detail, colour.shape), 0, 1), np.clip(resize(skin, colour.shape), 0, 1)
+    return detail, skin
 
 
 def _skin(colour: Array) -> Array:

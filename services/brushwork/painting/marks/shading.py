@@ -20,7 +20,7 @@ def place(analysis: Analysis, kind: Shading, rng: np.random.Generator) -> Placed
     even = not (kind.colour or analysis.margin)
 
     def draw(tile: Tile) -> None:
-        alpha = np.clip(np.full(tile.shape, kind.strength, F) if even else tile.sample(amount), 0, 1)
+        alpha = np.full(tile.shape, kind.strength, F) if even else np.clip(tile.sample(amount), 0, 1)
         if kind.dry:
             alpha = np.clip(alpha + kind.dry * tile.tooth * alpha * (1.1 - alpha), 0, 1)
         tile.cover(colour if kind.colour else tile.sample_colour(colour, step), alpha)

@@ -1,8 +1,9 @@
 """Places strokes and dots, coat by coat (after Hertzmann, Painterly Rendering with Curved Brush Strokes, 1998)."""
 
 import math
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import zip_longest
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -25,7 +26,60 @@ _HUES = np.array(
 )
 
 
+class _Coat(NamedTuple):
+    """What is settled about a coat before any is laid."""
+
+    width: float
+    fineness: float  # 0 for the broadest coat and 1 for the finest
+    step: float  # between its seeds
+    seeds: Array  # N x 2: where strokes may start
+    detail: Array  # N: how much is wanted at each
+    tolerated: Array | None  # N: the error up to which a seed is not used; None for a coat that covers everything
+    first_draw: int
+
+
 def place(analysis: Analysis, kind: Strokes, rng: np.random.Generator) -> Placed:
+    def target(width: float) -> Array:
+        return blur(analysis.simple_bytes if width > 4 else analysis.colour_bytes, 0.13 * width + 0.2)
+
+    widths = [_width(analysis, kind, coat) for coat in range(len(kind.widths))]
+    if (small_faces := _small_faces(analysis)).max() > 0.5 and not kind.apart:
+        widths.append(0.55 * widths[-1])
+    # Each coat waits for the one before, but its target, its directions and its paints do not.
+    with ThreadPoolExecutor(2) as aside:
+        targets = [aside.submit(target, widths[0])]
+        habit, bands = _currents(analysis, kind, rng)
+        flows = []
+        for width, finer in zip_longest(widths, widths[1:]):
+            flows.append(aside.submit(analysis.flow, 0.5 * width + 1, kind.direction.follow, habit))
+            targets += [aside.submit(target, finer)] if finer else []
+        # A stroke's luck goes by its seed's number, so that a small change to the picture changes few strokes.
+        lucks, noises = rng.random((_DRAWS, 5), F), rng.standard_normal((_DRAWS, 7), F)
+        coats = [_coat(analysis, kind, index, width, small_faces, rng) for index, width in enumerate(widths)]
+        canvas, all_paths, all_paints = blur(analysis.colour_bytes, 6), [], []
+        for coat, coming, flow in zip(coats, targets, flows, strict=True):
+            wanted = coming.result()
+            seeds, used = _needed(analysis, kind, coat, canvas, wanted)
+            drawn = (used + coat.first_draw) % _DRAWS
+            luck, noise = lucks.take(drawn, 0), noises.take(drawn, 0)
+            starts = _starts(kind, coat, seeds, coat.detail[used], luck, noise)
+            steps = min(max(round(kind.length * 0.7), 1), 8) if kind.length > 1.6 else 1  # to each side of the middle
+            paths = np.empty((len(starts), 2 * steps + 1, 4), F)
+            _trace(starts, flow.result(), wanted, canvas, 296 if coat is coats[0] and kind.full_coats else 41, paths)
+            all_paths.append(paths)
+            all_paints.append(aside.submit(_paints, analysis, kind, coat, wanted, bands, seeds, paths, luck, noise))
+            if coat is not coats[-1]:
+                _block_in(canvas, paths, at(wanted, seeds))
+    paths, paints = np.concatenate(all_paths), np.concatenate([each.result() for each in all_paints])
+    if kind.apart:
+        discs = (paths if steps > 1 else paths[:, 1:2])[..., :3] * np.array([2, 2, 2 * kind.apart], F)
+        keep = _apart(discs, *(2 * side for side in analysis.shape))
+        paths, paints = paths[keep], paints[keep]
+    return ribbons(paths, paints, kind.brush)
+
+
+def _currents(analysis: Analysis, kind: Strokes, rng: np.random.Generator) -> tuple[Array, Array]:
+    """At half size: the habit of the strokes, and the light and dark bands that run with it."""
     eddy = kind.direction.eddy / 2 * analysis.scale**0.5
     wander = clouds(rng, (analysis.shape[0] // 2, analysis.shape[1] // 2), eddy)
     if kind.bands:  # a steady wind draws the eddies out into currents, which would otherwise be rings
@@ -33,13 +87,7 @@ def place(analysis: Analysis, kind: Strokes, rng: np.random.Generator) -> Placed
         wander = wander + (rows + F(0.25) * columns) * F(_WIND / eddy)
     free = _free(analysis) if kind.bands else np.zeros_like(wander)
     habit = _habit(kind.direction, wander, (1 + 25 * free) * (1 - 0.9 * shrink(analysis.skin, 2)))
-    bands = kind.bands * np.sin(6 * wander) * free
-    widths = [_width(analysis, kind, coat) for coat in range(len(kind.widths))]
-    if (small_faces := _small_faces(analysis)).max() > 0.5 and not kind.apart:
-        widths.append(0.55 * widths[-1])
-    with ThreadPoolExecutor(1) as aside:  # each coat waits for the one before, but its directions do not
-        flows = aside.map(lambda width: analysis.flow(0.5 * width + 1, kind.direction.follow, habit), widths)
-        return _coats(analysis, kind, rng, widths, flows, bands, small_faces)
+    return habit, kind.bands * np.sin(6 * wander) * free
 
 
 def _free(analysis: Analysis) -> Array:
@@ -65,77 +113,60 @@ def _width(analysis: Analysis, kind: Strokes, coat: int) -> float:
     return analysis.size(nominal / max(analysis.scale, 1) ** (0.5 * _fineness(kind, coat)), min(nominal, 1.8))
 
 
-def _coats(
-    analysis: Analysis,
-    kind: Strokes,
-    rng: np.random.Generator,
-    widths: list[float],
-    flows: Iterator[Array],
-    bands: Array,
-    small_faces: Array,
-) -> Placed:
-    shape = analysis.shape
-    canvas = blur(analysis.colour_bytes, 6)
-    steps = min(max(round(kind.length * 0.7), 1), 8) if kind.length > 1.6 else 1  # to each side of the middle
-    # A stroke's luck goes by its seed's number, so that a small change to the picture changes few strokes.
-    lucks, noises = rng.random((_DRAWS, 5), F), rng.standard_normal((_DRAWS, 7), F)
-    all_paths, all_paints = [], []
-    for coat, width in enumerate(widths):
-        fineness = _fineness(kind, coat)
-        target = blur(analysis.simple_bytes if width > 4 else analysis.colour_bytes, 0.13 * width + 0.2)
-        full = coat < kind.full_coats
-        step = max(width * kind.spacing * math.sqrt(kind.length) * (0.55 if full else 0.62), 1.8)
-        seeds = scatter(rng, shape, step, 0.9 if kind.apart else 0.7)
-        if coat == len(kind.widths):
-            seeds = seeds[at(small_faces, seeds / 2) > 0.4]
-        detail = at(analysis.detail, seeds)
-        keep = np.ones(len(seeds), bool)
-        if analysis.margin:
-            keep &= at(analysis.inside, seeds) > 0
-        if not full:
-            error: Array = cv2.transform(cv2.absdiff(canvas, target), np.array([[0.35, 0.45, 0.2]], F)) * F(1 / 255)
-            if width < _AIMED:  # a broad stroke that moved with the least noise would upset every coat over it
-                _to_worst(error, seeds, F(step / 2))
-            if width > 9:  # a face is modelled with smaller strokes
-                error += analysis.skin * F(kind.tolerance * 1.5)
-            allowed = kind.tolerance * (0.55 + (0.6 + 6 * fineness**2) * (1 - detail) ** 1.5 + 0.7 * fineness)
-            keep &= at(blur(error, 0.25 * width + 0.3), seeds) > allowed * (0.7 + 0.6 * rng.random(len(seeds), F))
-        seeds, detail = seeds.compress(keep, 0), detail[keep]
-        drawn = (np.flatnonzero(keep) + rng.integers(_DRAWS)) % _DRAWS
-        luck, noise = lucks.take(drawn, 0), noises.take(drawn, 0)
+def _coat(
+    analysis: Analysis, kind: Strokes, index: int, width: float, small_faces: Array, rng: np.random.Generator
+) -> _Coat:
+    fineness, full = _fineness(kind, index), index < kind.full_coats
+    step = max(width * kind.spacing * math.sqrt(kind.length) * (0.55 if full else 0.62), 1.8)
+    seeds = scatter(rng, analysis.shape, step, 0.9 if kind.apart else 0.7)
+    if index == len(kind.widths):
+        seeds = seeds[at(small_faces, seeds / 2) > 0.4]
+    detail, tolerated = at(analysis.detail, seeds), None
+    if not full:
+        usual = kind.tolerance * (0.55 + (0.6 + 6 * fineness**2) * (1 - detail) ** 1.5 + 0.7 * fineness)
+        tolerated = usual * (0.7 + 0.6 * rng.random(len(seeds), F))
+    return _Coat(width, fineness, step, seeds, detail, tolerated, int(rng.integers(_DRAWS)))
 
-        skin = at(analysis.skin, seeds)
-        half = width / 2 * (0.7 + 0.55 * luck[:, 0])
-        reach = half * kind.length * (1 + (luck[:, 1] - 0.5 + 0.6 * fineness) * min(kind.length - 1, 0.9))
-        turn = noise[:, 6] * math.radians(kind.direction.scatter) * (1 - 0.6 * detail)
-        starts = np.ascontiguousarray(np.column_stack([seeds, half, reach, np.cos(turn), np.sin(turn)]), F)
-        paths = np.empty((len(starts), 2 * steps + 1, 4), F)
-        _trace(starts, next(flows), target, canvas, 296 if coat == 0 and full else 41, paths)
 
-        calm = (1 - 0.5 * skin)[:, None] * (1 - 0.25 * fineness)
-        own = at(target, seeds)
-        colour = own * F(1 / 255)
-        beside = at(target, paths[:, -1, :2] + noise[:, 4:6] * width * 0.3) * F(1 / 255)
-        pure = _HUES[(luck[:, 4] * len(_HUES)).astype(int)] * kind.divide * calm**1.5
-        light = (colour @ LUMA)[:, None]
-        mixed = colour * (1 + kind.lighten) + pure * (0.35 + 2.6 * light * (1 - light))
-        if kind.bands:
-            mixed += at(bands, seeds / 2)[:, None] * _BAND * (0.4 + light)
-        jitter = kind.tone_jitter, kind.hue_jitter
-        loaded = [
-            vary(mixed, noise[:, :3] * calm, *jitter),
-            vary((colour + beside) / 2, noise[:, 3:6] * calm * 1.4, *jitter),
-        ]
-        all_paths.append(paths)
-        all_paints.append(np.column_stack([*loaded, luck[:, 2], luck[:, 3] * (1 - 0.7 * skin)]))
-        if coat < len(widths) - 1:
-            _block_in(canvas, paths, own)
-    paths, paints = np.concatenate(all_paths), np.ascontiguousarray(np.concatenate(all_paints), F)
-    if kind.apart:
-        discs = (paths if steps > 1 else paths[:, 1:2])[..., :3] * np.array([2, 2, 2 * kind.apart], F)
-        keep = _apart(discs, 2 * shape[0], 2 * shape[1])
-        paths, paints = paths[keep], paints[keep]
-    return ribbons(paths, paints, kind.brush)
+def _needed(analysis: Analysis, kind: Strokes, coat: _Coat, canvas: Array, target: Array) -> tuple[Array, Array]:
+    """The seeds at which the canvas is still too far from the target, and their numbers."""
+    seeds = coat.seeds
+    keep = at(analysis.inside, seeds) > 0 if analysis.margin else np.ones(len(seeds), bool)
+    if coat.tolerated is not None:
+        error: Array = cv2.transform(cv2.absdiff(canvas, target), np.array([[0.35, 0.45, 0.2]], F)) * F(1 / 255)
+        if coat.width < _AIMED:  # a broad stroke that moved with the least noise would upset every coat over it
+            _to_worst(error, seeds, F(coat.step / 2))
+        if coat.width > 9:  # a face is modelled with smaller strokes
+            error += analysis.skin * F(kind.tolerance * 1.5)
+        keep &= at(blur(error, 0.25 * coat.width + 0.3), seeds) > coat.tolerated
+    return seeds.compress(keep, 0), np.flatnonzero(keep)
+
+
+def _starts(kind: Strokes, coat: _Coat, seeds: Array, detail: Array, luck: Array, noise: Array) -> Array:
+    """As `_trace` takes them."""
+    half = coat.width / 2 * (0.7 + 0.55 * luck[:, 0])
+    reach = half * kind.length * (1 + (luck[:, 1] - 0.5 + 0.6 * coat.fineness) * min(kind.length - 1, 0.9))
+    turn = noise[:, 6] * math.radians(kind.direction.scatter) * (1 - 0.6 * detail)
+    return np.ascontiguousarray(np.column_stack([seeds, half, reach, np.cos(turn), np.sin(turn)]), F)
+
+
+def _paints(
+    analysis: Analysis, kind: Strokes, coat: _Coat, target: Array, bands: Array,
+    seeds: Array, paths: Array, luck: Array, noise: Array,
+) -> Array:  # fmt: skip
+    """As `Ribbons` takes them."""
+    skin = at(analysis.skin, seeds)
+    calm = (1 - 0.5 * skin)[:, None] * (1 - 0.25 * coat.fineness)
+    colour = at(target, seeds) * F(1 / 255)
+    beside = at(target, paths[:, -1, :2] + noise[:, 4:6] * coat.width * 0.3) * F(1 / 255)
+    pure = _HUES[(luck[:, 4] * len(_HUES)).astype(int)] * kind.divide * calm**1.5
+    light = (colour @ LUMA)[:, None]
+    mixed = colour * (1 + kind.lighten) + pure * (0.35 + 2.6 * light * (1 - light))
+    if kind.bands:
+        mixed += at(bands, seeds / 2)[:, None] * _BAND * (0.4 + light)
+    jitter = kind.tone_jitter, kind.hue_jitter
+    loaded = vary(mixed, noise[:, :3] * calm, *jitter), vary((colour + beside) / 2, noise[:, 3:6] * calm * 1.4, *jitter)
+    return np.ascontiguousarray(np.column_stack([*loaded, luck[:, 2], luck[:, 3] * (1 - 0.7 * skin)]), F)
 
 
 def _habit(direction: Direction, wander: Array, firmness: Array) -> Array:

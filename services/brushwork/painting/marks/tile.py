@@ -1,7 +1,7 @@
 """A rectangle of the picture being drawn. What lands on a pixel depends only on where it is in the frame."""
 
 from collections.abc import Callable
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -27,8 +27,10 @@ class Tile:
         self.x = ((np.arange(columns.start, columns.stop) + 0.5) / zoom[0]).astype(F)
         self.y = ((np.arange(rows.start, rows.stop) + 0.5) / zoom[1]).astype(F)
         self.colour = np.empty((3, *self.shape), F)
-        self.colour[:] = planes(surface.colour)
+        for plane, level in zip(self.colour, surface.colour, strict=True):
+            plane.fill(level)
         self.height = np.zeros(self.shape, F)  # in units
+        self.tooth = self._tooth()  # the height of the bare surface, of about unit deviation
         self.share_of_marks = 1.0  # below 1, a layer draws only its first marks
 
     def sample(self, field: Array, step: float = 1.0) -> Array:
@@ -57,9 +59,7 @@ class Tile:
         """`colour` is 3 x H x W or 3 x 1 x 1."""
         _cover(self.colour.reshape(3, -1), colour.reshape(3, -1), alpha.astype(F, copy=False).ravel())
 
-    @cached_property
-    def tooth(self) -> Array:
-        """The height of the bare surface, of about unit deviation."""
+    def _tooth(self) -> Array:
         grain = self.surface.grain
         x, y = (side * F(_SAMPLES / grain) for side in (self.x, self.y))
         tooth = _resampled(_swatch(self.surface.weave)[None], x, y, wrap=True)[0]
