@@ -9,7 +9,7 @@ from pathlib import Path
 import brushwork
 import pytest
 from brushwork import Style
-from brushwork.painting import colour, freehand, plan, render
+from brushwork.painting import colour, freehand, plan, render, underpainting
 from brushwork.painting.marks import analysis
 from brushwork.painting.motifs import one_pass
 from brushwork.painting.refine import refiner
@@ -61,7 +61,7 @@ STAGES = {
     "focus": ("oil", plan, "place", lambda *given, attention, place=plan.place, **rest: place(*given, **rest)),
     "palette": ("painting", colour, "to_palette", first),
     "motifs": ("painting", one_pass, "apply", first),
-    "generator": ("painting", plan, "add_texture", unchanged),
+    "generator": ("painting", underpainting, "add_texture", first),
     "kept colours": ("style-image", colour, "restore", first),
     "forms": ("painting", colour, "keep_forms", first),
     "straying": ("oil", freehand, "stray", first),

@@ -16,7 +16,7 @@ _ONEDNN = torch.ops.mkldnn
 @cache
 def can_pack(device: torch.device) -> bool:
     x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-    return device.type == "cpu" and x86 and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+    return device.type == "cpu" and x86 and torch.backends.mkldnn.is_available()
 
 
 class Packed:
@@ -33,7 +33,9 @@ class Packed:
         self._weight = pack(weight, *self._shape, [1, weight.shape[not transposed], 64, 64])
 
     def __call__(self, maps: Tensor, *, relu: bool = False) -> Tensor:
-        return self._run(maps.to(self._dtype), self._weight, self._bias, *self._shape, "relu" if relu else "none", [], "")
+        return self._run(
+            maps.to(self._dtype), self._weight, self._bias, *self._shape, "relu" if relu else "none", [], ""
+        )
 
 
 class Convolution(nn.Conv2d):

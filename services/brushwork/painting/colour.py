@@ -13,7 +13,7 @@ from brushwork.painting.shot import Shot
 
 _AXES = np.array([LUMA, [0.71, 0, -0.71], [-0.41, 0.82, -0.41]], np.float32)
 _FROM_BYTES = np.column_stack([_AXES / 127.5, -_AXES.sum(1)])
-_TO_BYTES = np.column_stack([np.linalg.inv(_AXES) * 127.5, np.full(3, 127.5)])
+_TO_BYTES = np.linalg.inv(_AXES) * 127.5  # about mid-grey
 _LEVELS = np.linspace(-1, 1, 256)
 _LIGHTNESS_SHARE = 0.6  # of the way to the painting's histogram
 _MAX_SHIFT = 0.35  # so that a subject on white does not turn black, nor a night white
@@ -22,10 +22,9 @@ _MAX_CHROMA_GAIN = 2.0
 _BROAD = 6  # pixels: the deviation of the blur that tells broad changes from fine ones
 
 
-def to_palette(photo: Pixels, painting: Signature, shot: Shot | None = None) -> Pixels:
+def to_palette(photo: Pixels, painting: Signature, shot: Shot | None = None) -> Array:
     """Each lightness takes the hue that the painting has there, and the other hues take the painting's spread."""
-    colours = _opponents(photo)
-    samples = (shot or Shot()).hold("colours", lambda: colours[::4, ::4].reshape(-1, 3))
+    samples = (shot or Shot()).hold("colours", lambda: _opponents(photo[::4, ::4]).reshape(-1, 3))
     tones = painting.tones @ _AXES.T
     curve = _tone_curve(samples[:, 0], tones[:, 0])
     # The painting's tones are laid over the range that the photo will have, and a dark one's lights are still reached.
@@ -38,9 +37,11 @@ def to_palette(photo: Pixels, painting: Signature, shot: Shot | None = None) -> 
     wanted = (_AXES @ painting.covariance @ _AXES.T)[1:, 1:] - np.cov(tones[:, 1:].T, bias=True)
     mean = samples[:, 1:].mean(0)
     matrix = _transport(np.cov(samples[:, 1:].T, bias=True), wanted)
-    table = np.column_stack([curve, hues - matrix @ mean]).astype(np.float32)
-    by_lightness = cv2.LUT(spread(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)), table[:, None])
-    return _bytes(by_lightness + cv2.transform(colours, np.pad(matrix, ((1, 0), (1, 0)))))
+    # Both parts are taken back to bytes while they are still small.
+    table = (np.column_stack([curve, hues - matrix @ mean]) @ _TO_BYTES.T + 127.5).astype(np.float32)
+    by_lightness = cv2.LUT(spread(luma(photo)), table[:, None])
+    by_hue = cv2.transform(photo.astype(np.float32), _TO_BYTES @ np.pad(matrix, ((1, 0), (1, 0))) @ _FROM_BYTES)
+    return cv2.add(by_lightness, by_hue, dtype=cv2.CV_8U)
 
 
 def restore(painted: Pixels, photo: Pixels, share: Floats, *, exact_hues: bool = True) -> Array:
@@ -84,7 +85,3 @@ def _transport(own: Floats, wanted: Floats) -> Floats:
 
 def _opponents(pixels: Pixels) -> Array:
     return cv2.transform(pixels.astype(np.float32), _FROM_BYTES)
-
-
-def _bytes(colours: Array) -> Array:
-    return cv2.convertScaleAbs(cv2.max(cv2.transform(colours, _TO_BYTES), (0, 0, 0, 0)))

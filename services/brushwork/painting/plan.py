@@ -9,31 +9,26 @@ from PIL import Image
 
 from brushwork.api.limits import LIMITS
 from brushwork.api.messages import Options
-from brushwork.compute import torch_thread
 from brushwork.imaging.decode import Box, Picture
 from brushwork.imaging.palette import Pixels
-from brushwork.imaging.signature import Signature
 from brushwork.models.resize import resized
 from brushwork.models.subject import Found
 from brushwork.painting import colour, freehand
 from brushwork.painting.adjust import adjust
 from brushwork.painting.canvas import Size, canvas_size
 from brushwork.painting.focus import Focus, liveliness
-from brushwork.painting.generate import add_texture, generate, texture_of
+from brushwork.painting.generate import generate
 from brushwork.painting.handlings import Handling
 from brushwork.painting.marks.analysis import working_shape
 from brushwork.painting.marks.fields import Array, blur, spread
 from brushwork.painting.marks.plan import Marks, place
-from brushwork.painting.motifs import one_pass
-from brushwork.painting.motifs.codebook import Codebook
 from brushwork.painting.networks import Networks
 from brushwork.painting.shot import Shot
 from brushwork.painting.style import ResolvedStyle, Source
+from brushwork.painting.underpainting import colour_amount, underpaint
 from brushwork.runtime.metrics import Stopwatch
 
-_OWN_COLOUR_OF_SKIN, _OWN_COLOUR_OF_SUBJECT = 0.85, 0.55  # the shares of it that they keep by default
 _BORROWED_TO_REFINE = 0.85
-_FORMS_KEPT, _FORMS_KEPT_BY_REFINE = 0.75, 0.45  # where the photo has structure; motifs would melt a street or a house
 _TEXTURE_SIGMA = 2.0  # texture is what is finer than this many pixels of the working size
 
 
@@ -71,80 +66,21 @@ async def analyse(
         canvas = await asyncio.to_thread(resized, visible.rgb, size)
         return replace(plan, painted=await _without_marks(canvas, source, options, networks, watch))
     assert handling is not None
-    if not options.medium and (amount := _colour_amount(options)) is not None:
+    if not options.medium and (amount := colour_amount(options)) is not None:
         handling = handling.recolouring(amount)
     if options.refine:
         handling = replace(handling, borrowed=max(handling.borrowed, _BORROWED_TO_REFINE))
     guide = small
     if source and handling.borrowed:
-        guide = await _underpaint(small, focused, source, handling, options, networks, watch, shot)
+        guide = await underpaint(small, focused, source, handling, options, networks, watch, shot)
     guide = await asyncio.to_thread(_by_hand, guide, focused, handling, options)
     with watch.stage("marks"):
-        how = {"seed": options.seed, "scale": options.stroke or 1, "attention": focused.attention, "shot": shot}
+        seed, scale, attention = options.seed, options.stroke or 1, focused.attention
         marks, texture = await asyncio.gather(
-            asyncio.to_thread(place, guide, handling.medium, **how),
+            asyncio.to_thread(place, guide, handling.medium, seed=seed, scale=scale, attention=attention, shot=shot),
             asyncio.to_thread(_texture, guide, focused, handling if source else None),
         )
     return replace(plan, painted=marks, texture=texture)
-
-
-async def _underpaint(
-    photo: Pixels,
-    focused: Focus,
-    source: Source,
-    handling: Handling,
-    options: Options,
-    networks: Networks,
-    watch: Stopwatch,
-    shot: Shot,
-) -> Pixels:
-    """What the marks are made from: the photo in the painting's palette, then its motifs, then its texture."""
-    model, target, amount = networks.model, networks.model.target(source.signature), _colour_amount(options)
-    by_motifs = options.refine and networks.refiner.takes_motifs(source)
-    picture = toned = (
-        await asyncio.to_thread(_toned, photo, focused, target, amount, handling.borrowed, shot) if target else photo
-    )
-    if by_motifs:
-        with watch.stage("refine"):
-            picture = await networks.refiner.towards_motifs(toned, focused.loose_hold, source, networks.decoder)
-    codebook, textured = None if options.refine else source.codebook, bool(handling.texture or not target)
-    picture = await _with_motifs_and_texture(picture, focused, codebook, source.code if textured else None, options.seed, networks, watch)
-    if options.refine and not by_motifs:
-        with watch.stage("refine"):
-            picture = await networks.refiner.towards_grams(toned, picture, source)
-    # Motifs and texture bring the painting's colours with them, so those are held to what was asked for again.
-    asked: Array | float = 1 - _OWN_COLOUR_OF_SUBJECT * focused.subject if amount is None else amount
-    drift: Array = 1 - (1 - _OWN_COLOUR_OF_SKIN * focused.skin) * asked * handling.borrowed
-    picture = await asyncio.to_thread(colour.restore, picture, toned, drift, exact_hues=amount == 0)
-    forms = (_FORMS_KEPT_BY_REFINE if by_motifs else _FORMS_KEPT) * focused.structure
-    return await asyncio.to_thread(colour.keep_forms, picture, toned, forms)
-
-
-async def _with_motifs_and_texture(
-    picture: Pixels,
-    focused: Focus,
-    codebook: Codebook | None,
-    code: Array | None,
-    seed: int,
-    networks: Networks,
-    watch: Stopwatch,
-) -> Pixels:
-    """Those of `codebook` and of `code`. Both start from `picture`, so that neither waits for the other."""
-    model, share = networks.model, focused.textured
-
-    async def motifs(codebook: Codebook) -> Pixels:
-        with watch.stage("motifs"):
-            arguments = focused.hold, codebook, model.measurer.encoder, networks.decoder
-            return await torch_thread.run(one_pass.apply, picture, *arguments)
-
-    async def texture(code: Array) -> Array:
-        with watch.stage("generate"):
-            return await texture_of(picture, share, code, seed, model.geometry, networks.engine)
-
-    if code is None:
-        return await motifs(codebook) if codebook else picture
-    under, over = await torch_thread.abreast(motifs(codebook), texture(code)) if codebook else (picture, await texture(code))
-    return await asyncio.to_thread(add_texture, under, over, share, picture)
 
 
 def _by_hand(guide: Pixels, focused: Focus, handling: Handling, options: Options) -> Array:
@@ -152,16 +88,6 @@ def _by_hand(guide: Pixels, focused: Focus, handling: Handling, options: Options
     if handling.in_planes:
         guide = freehand.in_planes(guide, focused, rng)
     return freehand.stray(adjust(guide, focused, options), focused, handling.stray, rng)
-
-
-def _toned(photo: Pixels, focused: Focus, painting: Signature, amount: float | None, share: float, shot: Shot) -> Array:
-    """The photo in the painting's palette. Skin keeps most of its own colour, and by default the subject some."""
-    if amount == 0:
-        return photo
-    usual = (1 - _OWN_COLOUR_OF_SUBJECT * focused.subject) * (0.5 + 0.5 * focused.liveliness)
-    taken = usual if amount is None else amount
-    taken = share * taken * (1 - _OWN_COLOUR_OF_SKIN * focused.skin)
-    return cv2.blendLinear(colour.to_palette(photo, painting, shot), photo, taken, 1 - taken)
 
 
 async def _without_marks(
@@ -175,7 +101,7 @@ async def _without_marks(
         with watch.stage("refine"):
             picture = await networks.refiner.towards_grams(photo, picture, source)
     picture = await asyncio.to_thread(_calmed, picture, photo)
-    if (amount := _colour_amount(options)) in (None, 1):
+    if (amount := colour_amount(options)) in (None, 1):
         return picture
     return await asyncio.to_thread(colour.restore, picture, photo, np.full((1, 1), 1 - (amount or 0), np.float32))
 
@@ -191,10 +117,6 @@ def size_without_marks(photo: Size, options: Options, networks: Networks) -> Siz
     return canvas_size(
         photo, options.stroke, usual, LIMITS.max_refine_pixels if options.refine else model.geometry.max_pixels
     )
-
-
-def _colour_amount(options: Options) -> float | None:
-    return 0 if options.keep_colors else options.color
 
 
 def _calmed(painted: Pixels, photo: Pixels) -> Array:

@@ -107,7 +107,7 @@ def _resolve_one(model: Model, source: StyleSource, refine: bool, with_picture: 
             )
     else:
         assert picture is not None
-        signature = model.measurer.signature(picture)
+        signature = model.measurer.signature(picture, quick=not refine)
     codebook, artist = None, painting.artist if painting else ""
     if model.target(signature) and (library := library_for(signature.encoder)):
         if picture:

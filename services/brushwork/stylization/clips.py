@@ -33,7 +33,9 @@ from brushwork.painting.networks import Networks
 from brushwork.painting.plan import Plan, analyse
 from brushwork.runtime.metrics import FRAMES, Stopwatch
 from brushwork.runtime.workers import Cost, Workers
-from brushwork.stylization import cost, inputs
+from brushwork.stylization import cost
+from brushwork.stylization.masks import read_mask
+from brushwork.stylization.styles import Styles
 
 Job = ClipJob[StylizeClipSettings]
 
@@ -52,8 +54,8 @@ class _Wanted:
 class ClipPainter:
     """Clips have workers and memory of their own, so that no photo waits for one. `quick` are the photos' workers."""
 
-    def __init__(self, networks: Networks, quick: Workers, *, max_clips: int, cores: int) -> None:
-        self._networks, self._quick = networks, quick
+    def __init__(self, networks: Networks, styles: Styles, quick: Workers, *, max_clips: int, cores: int) -> None:
+        self._networks, self._styles, self._quick = networks, styles, quick
         self._workers = Workers("clips", count=1, max_queue=max_clips, cores=cores)
 
     async def paint(self, job: Job) -> StylizedClip:
@@ -89,8 +91,8 @@ class ClipPainter:
         watch.add("clip_queue", time.perf_counter() - arrived)
         with ExitStack() as opened:
             file, out = (opened.enter_context(spool.borrowed(each)) for each in (job.clip, job.out))
-            mask = await in_thread(inputs.mask, settings.mask)
-            style = await inputs.style(settings.sources, settings.options, networks)
+            mask = await in_thread(read_mask, settings.mask)
+            style = await self._styles.resolve(settings.sources, settings.options)
             if settings.clip_options.timelapse:
                 photo = await in_thread(lambda: decode(read(file, "photo")))
                 plan = await analyse(photo, style, settings.options, networks, mask, watch)

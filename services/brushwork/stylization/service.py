@@ -28,9 +28,10 @@ from brushwork.runtime.account import Account
 from brushwork.runtime.metrics import Stopwatch, show_devices
 from brushwork.runtime.store import fingerprint
 from brushwork.runtime.workers import WORKING_MEMORY, Workers
-from brushwork.stylization import inputs
 from brushwork.stylization.clips import ClipPainter
 from brushwork.stylization.cost import cost
+from brushwork.stylization.masks import read_mask
+from brushwork.stylization.styles import Styles
 from brushwork.version import code_fingerprint
 
 _AT_ONCE = 2, 8  # the least and the most; between them, one for each core
@@ -55,11 +56,12 @@ class Stylizer:
         else:
             self._engine = LocalEngine(model)
         self._networks = Networks(model, self._engine, refiner)
+        self._styles = Styles(self._networks)
         cores, memory = torch.get_num_threads(), Account(WORKING_MEMORY)
         count = min(max(cores, _AT_ONCE[0]), _AT_ONCE[1]) + bool(triton)  # one more may be waiting for Triton
         self._fast = Workers("stylization", count=count, large=count, max_queue=max_queue, cores=cores, memory=memory)
         self._slow = Workers("refine", count=1, max_queue=max(max_queue // 8, 1), cores=cores, memory=memory)
-        self._clips = ClipPainter(self._networks, self._fast, max_clips=max_clips, cores=cores)
+        self._clips = ClipPainter(self._networks, self._styles, self._fast, max_clips=max_clips, cores=cores)
         self._info = m.ModelInfo(
             fingerprint=fingerprint(
                 f"{model.fingerprint} {self._networks.refiner.identity} {code_fingerprint()}".encode()
@@ -106,11 +108,11 @@ class Stylizer:
         if memory > WORKING_MEMORY // 2:  # or it would come on top of what earlier pictures have left
             await workers.in_thread(allocator.trim)
         with watch.stage("decode"):
-            photo, mask = await workers.in_thread(lambda: (decode(request.photo), inputs.mask(request.mask)))
+            photo, mask = await workers.in_thread(lambda: (decode(request.photo), read_mask(request.mask)))
             size = result_size(photo.rgb.size, options.size)
             format = choose_format(options.format, size, transparent=photo.alpha is not None)
         with watch.stage("style"):
-            style = await inputs.style(request.sources, options, networks)
+            style = await self._styles.resolve(request.sources, options)
         plan = await analyse(photo, style, options, networks, mask, watch)
         with watch.stage("render"):
             picture = await workers.in_thread(render, plan, size)

@@ -1,4 +1,4 @@
-"""What a compact generator is given when it serves: a photo in a painting's palette, often with its motifs."""
+"""What a compact generator is given when it serves: a photo in a painting's palette, and after refine its motifs."""
 
 from functools import lru_cache
 from pathlib import Path

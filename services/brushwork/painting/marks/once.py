@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 class once(cached_property[T]):
-    """With a lock for each object. Python 3.11 has one for all, so requests queue, and 3.12 none, so work is repeated."""
+    """Each object has a lock. Python 3.11 has one for all, so requests queue, and 3.12 none, so work is repeated."""
 
     def __get__(self, instance: Any, owner: Any = None) -> Any:
         if instance is None:

@@ -90,7 +90,8 @@ def draw(marks: Marks, size: tuple[int, int], *, threads: int = _THREADS, tile: 
     """H x W x 3 uint8 RGB, for a `size` of (width, height). Each thread holds one square of `tile` pixels at most."""
     if min(size) < 1:
         raise InvalidInput(f"a picture must be at least 1 x 1, not {size[0]} x {size[1]}")
-    width, height = (max(a, math.ceil(b * LEAST_ZOOM)) for a, b in zip(size, marks.shape[::-1], strict=True))
+    least = min(max(2 * size[0] / marks.shape[1], 1), LEAST_ZOOM)  # a thumbnail is as smooth from twice its size
+    width, height = (max(a, math.ceil(b * least)) for a, b in zip(size, marks.shape[::-1], strict=True))
     zoom = width / marks.shape[1], height / marks.shape[0]
     border = 1 + min(int(min(zoom) / 4), 8)  # pixels around each tile, for the slopes that the light needs
     out = np.empty((height, width, 3), np.uint8)
