@@ -29,6 +29,11 @@ class Job:
     def crowded(self) -> bool:
         return self in _running and len(_running) > 1
 
+    @property
+    def short_of_cores(self) -> bool:
+        """Whether the running jobs would fill the cores with one thread each."""
+        return self.crowded and len(_running) >= self.cores
+
     @contextmanager
     def running(self) -> Iterator[None]:
         self.began = time.monotonic()

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise, product
 from typing import Any
@@ -12,6 +11,7 @@ import numpy as np
 
 from brushwork.api import slices
 from brushwork.api.errors import InvalidInput
+from brushwork.compute.helpers import helpers
 from brushwork.painting.marks import (
     blocks,
     cartouche,
@@ -81,7 +81,7 @@ def place(
     analysis = Analysis(
         picture, medium, min(max(float(scale), _SCALES[0]), _SCALES[1]), first, attention, shot or Shot()
     )
-    with ThreadPoolExecutor(_THREADS) as pool:
+    with helpers(_THREADS) as pool:
         layers = tuple(pool.map(lambda layer, rng: _PLACERS[type(layer)](analysis, layer, rng), medium.layers, others))
     return Marks(analysis.shape, medium, layers)
 
@@ -108,7 +108,7 @@ def draw(marks: Marks, size: tuple[int, int], *, threads: int = _THREADS, tile: 
         out[top:bottom, left:right] = _lit(piece, border)[: bottom - top, : right - left]
 
     cuts = (np.linspace(0, side, -(-side // tile) + 1).astype(int).tolist() for side in (height, width))
-    with ThreadPoolExecutor(threads) as pool:
+    with helpers(threads) as pool:
         list(pool.map(fill, product(*map(pairwise, cuts))))
     return out if (width, height) == tuple(size) else resize(out, size[::-1], cv2.INTER_AREA)
 

@@ -1,13 +1,13 @@
 """Places strokes and dots, coat by coat (after Hertzmann, Painterly Rendering with Curved Brush Strokes, 1998)."""
 
 import math
-from concurrent.futures import ThreadPoolExecutor
 from itertools import zip_longest
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from brushwork.compute.helpers import helpers
 from brushwork.painting.marks.analysis import Analysis
 from brushwork.painting.marks.compiled import allocating, compiled, inner
 from brushwork.painting.marks.fields import LUMA, Array, F, at, blur, clouds, gradient, ramp, scatter, shrink, vary
@@ -46,7 +46,7 @@ def place(analysis: Analysis, kind: Strokes, rng: np.random.Generator) -> Placed
     if (small_faces := _small_faces(analysis)).max() > 0.5 and not kind.apart:
         widths.append(0.55 * widths[-1])
     # Each coat waits for the one before, but its target, its directions and its paints do not.
-    with ThreadPoolExecutor(2) as aside:
+    with helpers(2) as aside:
         targets = [aside.submit(target, widths[0])]
         habit, bands = _currents(analysis, kind, rng)
         flows = []
