@@ -39,3 +39,22 @@ async def test_lanes_follow_a_slice_that_was_kept_off_its_core(workers):
     assemble.open_lanes()
     await workers.run(Cost(), lambda: torch_thread.run(time.sleep, 0.05))
     assert await in_a_lane(workers)
+
+
+async def test_work_abreast_runs_at_once_and_leaves_later_work_its_team(workers):
+    both = threading.Barrier(2, timeout=20)
+    assert sorted(await torch_thread.abreast(torch_thread.run(both.wait), torch_thread.run(both.wait))) == [0, 1]
+    assert not await in_a_lane(workers)
+
+
+async def test_a_failure_cancels_the_work_abreast_of_it():
+    other = asyncio.get_running_loop().create_future()
+
+    async def fail():
+        await settle()
+        raise ValueError
+
+    with pytest.raises(ValueError):
+        await torch_thread.abreast(asyncio.wait_for(other, 20), fail())
+    await settle()
+    assert other.cancelled()

@@ -1,6 +1,7 @@
 """The ASMA-GAN generator's turn: it gives a picture the painting's own texture."""
 
 import asyncio
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -27,7 +28,8 @@ async def texture_of(
 ) -> Floats:
     """`share` (H x W, 0 to 1) of what the generator does to a smaller copy of `picture`, in levels."""
     small = shrink(picture, REDUCTION)
-    painted = await generate(small, code, seed, geometry, engine)
+    narrow = replace(geometry, margin=geometry.margin // 2)  # the edge is then a level off, which marks hide
+    painted = await generate(small, code, seed, narrow, engine)
 
     def change() -> Array:
         shared = cv2.subtract(painted, small, dtype=cv2.CV_32F) * spread(resize(share, small.shape))
