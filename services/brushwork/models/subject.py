@@ -105,10 +105,9 @@ class SubjectFinder:
         width, height = (max(round(side * scale), 1) for side in photo.size)
         across, down = (max(round(side / STRIDE), 1) * STRIDE for side in (width, height))
         small = resized(photo, (across, down), "bilinear")
-        device = self.network.head.weight.device
-        with hardware.autocast(device):
-            logits, _ = self.network(to_tensor(small).to(device))
-        maps = F.interpolate(logits.float().contiguous(), (height, width), mode="bilinear").sigmoid()
+        # In fp32, since the rounding of bf16 is enough to move the shapes of a print.
+        logits, _ = self.network(to_tensor(small).to(self.network.head.weight.device))
+        maps = F.interpolate(logits.contiguous(), (height, width), mode="bilinear").sigmoid()
         return Found(*maps[0].cpu().numpy())
 
 
