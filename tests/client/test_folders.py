@@ -186,7 +186,9 @@ def test_refines_do_not_overload_their_own_queue(monkeypatch):
     assert [type(outcome) for outcome in outcomes] == [m.Result] * 8
 
 
-def test_ctrl_c_cancels_the_work_under_way():
+def test_ctrl_c_cancels_the_work_under_way(request):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     write({f"h/{number}.jpg": b"photo" for number in range(20)})
     begun, cancelled = threading.Barrier(batches.WINDOW), []
 
