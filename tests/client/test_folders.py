@@ -186,9 +186,7 @@ def test_refines_do_not_overload_their_own_queue(monkeypatch):
     assert [type(outcome) for outcome in outcomes] == [m.Result] * 8
 
 
-def test_ctrl_c_cancels_the_work_under_way(request):
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+def test_ctrl_c_cancels_the_work_under_way():
     write({f"h/{number}.jpg": b"photo" for number in range(20)})
     begun, cancelled = threading.Barrier(batches.WINDOW), []
 
@@ -204,3 +202,16 @@ def test_ctrl_c_cancels_the_work_under_way(request):
         run(painter=Endless())
     wait_for(lambda: len(cancelled) == batches.WINDOW)
     assert (all(cancelled), Path("out").exists()) == (True, False)
+
+
+def test_ctrl_c_as_a_photo_is_handed_to_its_thread_cancels_it(monkeypatch):
+    cancelled, submit = threading.Event(), batches.ThreadPoolExecutor.submit
+
+    def interrupted(*arguments):
+        submit(*arguments).result()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(batches.ThreadPoolExecutor, "submit", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        list(batches.blocking_outcomes([cancelled.set], batches.when_abandoned))
+    assert cancelled.is_set()

@@ -91,7 +91,8 @@ def blocking_outcomes(
 ) -> Generator[R | Error, None, None]:
     """`outcomes` for code that blocks. Closing this, or Ctrl-C, cancels the work and does not wait for it."""
     threads, patience = ThreadPoolExecutor(window, "batch"), _Patience()
-    started: deque[tuple[Future[R | Error], Future[None]]] = deque()
+    started: deque[Future[R | Error]] = deque()
+    unanswered: deque[Future[None]] = deque()  # one for each, added first, since Ctrl-C can come as a thread starts
 
     def work(item: T, abandoned: Future[None]) -> R | Error:
         async def attempt(item: T) -> R:
@@ -108,19 +109,19 @@ def blocking_outcomes(
         return asyncio.run(patience.outcome(attempt, item))
 
     def oldest() -> R | Error:
-        outcome = started[0][0].result()
-        started.popleft()
+        outcome = started.popleft().result()
+        unanswered.popleft()
         return outcome
 
     try:
         for item in items:
-            abandoned: Future[None] = Future()
-            started.append((threads.submit(copy_context().run, work, item, abandoned), abandoned))
-            while started and (len(started) == window or started[0][0].done()):
+            unanswered.append(Future())
+            started.append(threads.submit(copy_context().run, work, item, unanswered[-1]))
+            while started and (len(started) == window or started[0].done()):
                 yield oldest()
         while started:
             yield oldest()
     finally:
-        for _, abandoned in started:
+        for abandoned in unanswered:
             abandoned.set_result(None)
         threads.shutdown(wait=False, cancel_futures=True)
