@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -39,10 +40,17 @@ class Stack:
     redis: Server | None
 
 
+_given: deque[int] = deque(maxlen=64)
+
+
 def free_port() -> int:
+    """Never a recent one, whose server may not be listening yet."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+        if (port := probe.getsockname()[1]) in _given:
+            return free_port()
+    _given.append(port)
+    return port
 
 
 @contextmanager
