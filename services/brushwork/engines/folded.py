@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from brushwork.models.generator import Generator
 from brushwork.models.layers import Layer
-from brushwork.models.packed import Packed
+from brushwork.models.packed import PackedKernel
 
 _STYLES = 16  # of 2 MB each in bf16
 
@@ -27,7 +27,7 @@ class _FoldedLayer(nn.Module):
     def __init__(self, layer: Layer) -> None:
         super().__init__()
         self._layer, self._lock = layer, threading.Lock()
-        self._kernels: LRUCache[tuple[bytes, torch.dtype], Packed] = LRUCache(_STYLES)
+        self._kernels: LRUCache[tuple[bytes, torch.dtype], PackedKernel] = LRUCache(_STYLES)
 
     def forward(self, x: Tensor, code: Tensor) -> Tensor:
         layer, key = self._layer, (code.numpy().tobytes(), x.dtype)
@@ -36,6 +36,6 @@ class _FoldedLayer(nn.Module):
                 scale, shift = layer.gains(code)
                 kernel = layer.kernel(layer.weight * scale.view(-1, 1, 1, 1), x.dtype)
                 stride = max(layer.up, layer.down)
-                self._kernels[key] = Packed(kernel, shift[0], stride, layer.margin, transposed=layer.up > 1)
+                self._kernels[key] = PackedKernel(kernel, shift[0], stride, layer.margin, transposed=layer.up > 1)
             packed = self._kernels[key]
         return packed(x, relu=layer.slope == 0)

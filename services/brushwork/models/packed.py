@@ -19,7 +19,7 @@ def can_pack(device: torch.device) -> bool:
     return device.type == "cpu" and x86 and torch.backends.mkldnn.is_available()
 
 
-class Packed:
+class PackedKernel:
     """`F.conv2d` or `F.conv_transpose2d` with these weights, in their type and without gradients."""
 
     def __init__(
@@ -52,7 +52,7 @@ class Convolution(nn.Conv2d):
             return packed(gradient)
         return F.conv_transpose2d(gradient, self.weight, stride=self.stride, padding=int(self.padding[0]))
 
-    def _packed(self, maps: Tensor, *, transposed: bool) -> Packed | None:
+    def _packed(self, maps: Tensor, *, transposed: bool) -> PackedKernel | None:
         weight = self.weight
         if weight.requires_grad or maps.requires_grad or not can_pack(maps.device):
             return None
@@ -60,10 +60,12 @@ class Convolution(nn.Conv2d):
         forms, state = _forms.setdefault(self, {}), (weight.data_ptr(), weight._version)
         if (form := forms.get((dtype, transposed))) is None or form[0] != state:
             bias, padding = None if transposed else self.bias, int(self.padding[0])
-            packed = Packed(weight.to(dtype), bias, self.stride[0], padding, transposed=transposed)
+            packed = PackedKernel(weight.to(dtype), bias, self.stride[0], padding, transposed=transposed)
             form = forms[dtype, transposed] = state, packed
         return form[1]
 
 
 # Outside the modules, since packed weights cannot be copied or saved.
-_forms: WeakKeyDictionary[Convolution, dict[tuple[torch.dtype, bool], tuple[object, Packed]]] = WeakKeyDictionary()
+_forms: WeakKeyDictionary[Convolution, dict[tuple[torch.dtype, bool], tuple[object, PackedKernel]]] = (
+    WeakKeyDictionary()
+)
