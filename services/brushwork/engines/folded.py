@@ -4,7 +4,7 @@ import copy
 import threading
 
 import torch
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 from torch import Tensor, nn
 
 from brushwork.models.generator import Generator
@@ -26,16 +26,18 @@ class _FoldedLayer(nn.Module):
 
     def __init__(self, layer: Layer) -> None:
         super().__init__()
-        self._layer, self._lock = layer, threading.Lock()
-        self._kernels: LRUCache[tuple[bytes, torch.dtype], PackedKernel] = LRUCache(_STYLES)
+        self._layer = layer
+        self._kernel = cached(LRUCache(_STYLES), _key, threading.Lock())(self._fold)
 
     def forward(self, x: Tensor, code: Tensor) -> Tensor:
-        layer, key = self._layer, (code.numpy().tobytes(), x.dtype)
-        with self._lock:
-            if key not in self._kernels:
-                scale, shift = layer.gains(code)
-                kernel = layer.kernel(layer.weight * scale.view(-1, 1, 1, 1), x.dtype)
-                stride = max(layer.up, layer.down)
-                self._kernels[key] = PackedKernel(kernel, shift[0], stride, layer.margin, transposed=layer.up > 1)
-            packed = self._kernels[key]
-        return packed(x, relu=layer.slope == 0)
+        return self._kernel(code, x.dtype)(x, relu=self._layer.slope == 0)
+
+    def _fold(self, code: Tensor, dtype: torch.dtype) -> PackedKernel:
+        layer = self._layer
+        scale, shift = layer.gains(code)
+        kernel = layer.kernel(layer.weight * scale.view(-1, 1, 1, 1), dtype)
+        return PackedKernel(kernel, shift[0], max(layer.up, layer.down), layer.margin, transposed=layer.up > 1)
+
+
+def _key(code: Tensor, dtype: torch.dtype) -> tuple[object, ...]:
+    return code.numpy().tobytes(), dtype

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 
 from brushwork.api.messages import Options, StyleSource
 from brushwork.compute import torch_thread
@@ -18,24 +18,18 @@ _STYLES = 16  # of about 1 MB each
 class Styles:
     def __init__(self, networks: Networks) -> None:
         self._networks = networks
-        self._resolved: LRUCache[tuple[object, ...], ResolvedStyle] = LRUCache(_STYLES)
-        self._lock = threading.Lock()
+        self._remembered = cached(LRUCache(_STYLES), _key, threading.Lock())(self._resolve)
 
     async def resolve(self, sources: Sequence[StyleSource], options: Options) -> ResolvedStyle:
-        return await torch_thread.run(self._resolve, sources, options)
+        return await torch_thread.run(self._remembered, sources, options.medium, options.refine)
 
-    def _resolve(self, sources: Sequence[StyleSource], options: Options) -> ResolvedStyle:
-        key = options.medium, options.refine, *map(_without_files, sources)
-        with self._lock:
-            if style := self._resolved.get(key):
-                return style
-        with_pictures = options.refine and self._networks.refiner.needs_picture
-        style = resolve(
-            self._networks.model, sources, options.medium, refine=options.refine, with_pictures=with_pictures
-        )
-        with self._lock:
-            self._resolved[key] = style
-        return style
+    def _resolve(self, sources: Sequence[StyleSource], medium: str | None, refine: bool) -> ResolvedStyle:
+        with_pictures = refine and self._networks.refiner.needs_picture
+        return resolve(self._networks.model, sources, medium, refine=refine, with_pictures=with_pictures)
+
+
+def _key(sources: Sequence[StyleSource], medium: str | None, refine: bool) -> tuple[object, ...]:
+    return medium, refine, *map(_without_files, sources)
 
 
 def _without_files(source: StyleSource) -> StyleSource:

@@ -1,7 +1,6 @@
 """Places strokes and dots, coat by coat (after Hertzmann, Painterly Rendering with Curved Brush Strokes, 1998)."""
 
 import math
-from itertools import zip_longest
 from typing import NamedTuple
 
 import cv2
@@ -45,14 +44,13 @@ def place(analysis: Analysis, kind: Strokes, rng: np.random.Generator) -> Placed
     widths = [_width(analysis, kind, coat) for coat in range(len(kind.widths))]
     if (small_faces := _small_faces(analysis)).max() > 0.5 and not kind.apart:
         widths.append(0.55 * widths[-1])
+    steps = min(max(round(kind.length * 0.7), 1), 8) if kind.length > 1.6 else 1  # to each side of the middle
     # Each coat waits for the one before, but its target, its directions and its paints do not.
     with helpers(2) as aside:
         targets = [aside.submit(target, widths[0])]
         habit, bands = _currents(analysis, kind, rng)
-        flows = []
-        for width, finer in zip_longest(widths, widths[1:]):
-            flows.append(aside.submit(analysis.flow, 0.5 * width + 1, kind.direction.follow, habit))
-            targets += [aside.submit(target, finer)] if finer else []
+        flows = [aside.submit(analysis.flow, 0.5 * width + 1, kind.direction.follow, habit) for width in widths]
+        targets += [aside.submit(target, width) for width in widths[1:]]
         # A stroke's luck goes by its seed's number, so that a small change to the picture changes few strokes.
         lucks, noises = rng.random((_DRAWS, 5), F), rng.standard_normal((_DRAWS, 7), F)
         coats = [_coat(analysis, kind, index, width, small_faces, rng) for index, width in enumerate(widths)]
@@ -63,7 +61,6 @@ def place(analysis: Analysis, kind: Strokes, rng: np.random.Generator) -> Placed
             drawn = (used + coat.first_draw) % _DRAWS
             luck, noise = lucks.take(drawn, 0), noises.take(drawn, 0)
             starts = _starts(kind, coat, seeds, coat.detail[used], luck, noise)
-            steps = min(max(round(kind.length * 0.7), 1), 8) if kind.length > 1.6 else 1  # to each side of the middle
             paths = np.empty((len(starts), 2 * steps + 1, 4), F)
             _trace(starts, flow.result(), wanted, canvas, 296 if coat is coats[0] and kind.full_coats else 41, paths)
             all_paths.append(paths)
