@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from brushwork.models.generator import Generator
 from brushwork.models.layers import Layer
 from brushwork.models.packed import PackedKernel
+from brushwork.runtime import call_context
 
 _STYLES = 16  # of 2 MB each in bf16
 
@@ -40,4 +41,4 @@ class _FoldedLayer(nn.Module):
 
 
 def _key(code: Tensor, dtype: torch.dtype) -> tuple[object, ...]:
-    return code.numpy().tobytes(), dtype
+    return call_context.tenant.get(), code.numpy().tobytes(), dtype

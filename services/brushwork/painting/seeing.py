@@ -10,6 +10,7 @@ from brushwork.compute import torch_thread
 from brushwork.imaging.palette import Pixels
 from brushwork.models.subject import Found, SubjectFinder
 from brushwork.painting.focus import Focus, contrasts, focus
+from brushwork.runtime import call_context
 from brushwork.runtime.store import fingerprint
 
 _PHOTOS = 8  # of 4 MB each
@@ -23,7 +24,7 @@ class Seer:
 
     async def see(self, photo: Pixels) -> tuple[Found, Focus]:
         """`photo` is at the working size. Callers share the maps, and must not change them."""
-        key = photo.shape, fingerprint(photo.tobytes())
+        key = call_context.tenant.get(), photo.shape, fingerprint(photo.tobytes())
         with self._lock:
             if seen := self._seen.get(key):
                 return seen

@@ -10,6 +10,7 @@ from brushwork.api.messages import Options, StyleSource
 from brushwork.compute import torch_thread
 from brushwork.painting.networks import Networks
 from brushwork.painting.style import ResolvedStyle, resolve
+from brushwork.runtime import call_context
 from brushwork.runtime.store import fingerprint
 
 _STYLES = 16  # of about 1 MB each
@@ -29,7 +30,7 @@ class Styles:
 
 
 def _key(sources: Sequence[StyleSource], medium: str | None, refine: bool) -> tuple[object, ...]:
-    return medium, refine, *map(_without_files, sources)
+    return call_context.tenant.get(), medium, refine, *map(_without_files, sources)
 
 
 def _without_files(source: StyleSource) -> StyleSource:
